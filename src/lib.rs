@@ -1,0 +1,2 @@
+#[cfg(feature = "scene")]
+pub mod asset;
