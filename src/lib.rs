@@ -1,2 +1,15 @@
+//! A deferred glTF renderer with real-time screen-space global illumination.
+//!
+//! A module imports only from those declared above it. Without default features the crate is the render graph and
+//! the screen-space GI alone.
+
+pub mod cvar;
+
 #[cfg(feature = "scene")]
 pub mod asset;
+
+pub mod gpu;
+
+pub mod graph;
+
+pub mod frame;

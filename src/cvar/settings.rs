@@ -1,0 +1,194 @@
+//! A set of variables and the values that the user gave them.
+
+use std::{borrow::Cow, marker::PhantomData};
+
+use super::{CvarType, Kind, Value, vars};
+
+/// A typed handle to a variable of [`vars`].
+pub struct Cvar<T> {
+    pub(super) index: usize,
+    pub(super) value: PhantomData<T>,
+}
+
+/// Everything that is known of a variable.
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    /// Dotted, in lower case.
+    pub name: Cow<'static, str>,
+    pub kind: Kind,
+    /// Empty for a plain number.
+    pub unit: &'static str,
+    pub help: Cow<'static, str>,
+    /// The default, which may follow the mode and the quality level.
+    pub(super) default: fn(&Settings) -> Value,
+}
+
+/// Why a variable could not be set.
+#[derive(Debug, thiserror::Error, PartialEq)]
+pub enum CvarError {
+    #[error("unknown variable `{name}`; did you mean `{nearest}`?")]
+    Unknown { name: String, nearest: String },
+    #[error("`{value}` is not a value of {name}: expected {expected}")]
+    BadValue { name: String, value: String, expected: String },
+    #[error("`{0}` is not of the form NAME=VALUE")]
+    NotAnAssignment(String),
+    #[error("line {line}: {cause}")]
+    Config { line: usize, cause: String },
+}
+
+/// The value of every variable.
+///
+/// ```
+/// use wgpu_ssgi::cvar::{GiMode, Settings, vars};
+///
+/// let mut settings = Settings::default();
+/// settings.assign("gi.mode=Classic")?;
+/// assert_eq!(settings.get(vars::GI_MODE), GiMode::Classic);
+/// assert_eq!(settings.get(vars::MAX_STEPS), 40);
+/// # Ok::<(), wgpu_ssgi::cvar::CvarError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Settings {
+    declarations: Cow<'static, [Declaration]>,
+    chosen: Vec<Option<Value>>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { declarations: Cow::Borrowed(vars::DECLARATIONS), chosen: vec![None; vars::DECLARATIONS.len()] }
+    }
+}
+
+impl PartialEq for Settings {
+    fn eq(&self, other: &Self) -> bool {
+        self.chosen == other.chosen
+    }
+}
+
+impl Settings {
+    /// The user's value, else the default for the present mode and quality.
+    pub fn get<T: CvarType>(&self, cvar: Cvar<T>) -> T {
+        T::from_value(&self.value_at(cvar.index)).expect("values are checked against their declaration")
+    }
+
+    /// Sets a variable, unless the value is out of range.
+    pub fn set<T: CvarType>(&mut self, cvar: Cvar<T>, value: T) -> Result<(), CvarError> {
+        self.choose(cvar.index, &value.into_value().to_string())
+    }
+
+    /// These settings in another GI mode.
+    pub fn with_mode(&self, mode: super::GiMode) -> Self {
+        let mut settings = self.clone();
+        settings.chosen[vars::GI_MODE.index] = Some(mode.into_value());
+        settings
+    }
+
+    /// Sets a variable from its name and the text of a value.
+    pub fn set_text(&mut self, name: &str, value: &str) -> Result<(), CvarError> {
+        self.choose(self.find(name)?, value)
+    }
+
+    /// Carries out `NAME=VALUE`.
+    pub fn assign(&mut self, assignment: &str) -> Result<(), CvarError> {
+        let (name, value) = assignment.split_once('=').ok_or_else(|| CvarError::NotAnAssignment(assignment.into()))?;
+        self.set_text(name, value)
+    }
+
+    /// Returns a variable to its default.
+    pub fn reset(&mut self, name: &str) -> Result<(), CvarError> {
+        let index = self.find(name)?;
+        self.chosen[index] = None;
+        Ok(())
+    }
+
+    /// Every variable, in the order of declaration.
+    pub fn declarations(&self) -> &[Declaration] {
+        &self.declarations
+    }
+
+    /// The variable of this name.
+    pub fn declaration(&self, name: &str) -> Result<&Declaration, CvarError> {
+        Ok(&self.declarations[self.find(name)?])
+    }
+
+    /// The value in force.
+    pub fn value(&self, name: &str) -> Result<Value, CvarError> {
+        Ok(self.value_at(self.find(name)?).into_owned())
+    }
+
+    /// What a variable would be had the user not set it.
+    pub fn default_of(&self, declaration: &Declaration) -> Value {
+        (declaration.default)(self)
+    }
+
+    /// The variables that the user set, with their values.
+    pub fn chosen(&self) -> impl Iterator<Item = (&Declaration, &Value)> {
+        self.declarations.iter().zip(&self.chosen).filter_map(|(declaration, value)| Some((declaration, value.as_ref()?)))
+    }
+
+    fn value_at(&self, index: usize) -> Cow<'_, Value> {
+        self.chosen[index].as_ref().map_or_else(|| Cow::Owned(self.default_of(&self.declarations[index])), Cow::Borrowed)
+    }
+
+    fn choose(&mut self, index: usize, text: &str) -> Result<(), CvarError> {
+        let Declaration { name, kind, .. } = &self.declarations[index];
+        let refusal = || CvarError::BadValue { name: name.to_string(), value: text.into(), expected: kind.range() };
+        self.chosen[index] = Some(kind.parse(text).ok_or_else(refusal)?);
+        Ok(())
+    }
+
+    fn find(&self, name: &str) -> Result<usize, CvarError> {
+        let name = name.trim();
+        self.declarations.iter().position(|each| each.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let typed = name.to_lowercase();
+            let distance = |known: &&str| (!known.contains(&typed), strsim::damerau_levenshtein(known, &typed));
+            let nearest = self.declarations.iter().map(|each| &*each.name).min_by_key(distance);
+            CvarError::Unknown { name: name.into(), nearest: nearest.unwrap_or_default().into() }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cvar::{GiMode, Quality};
+
+    #[test]
+    fn a_mode_supplies_defaults_and_the_user_wins_in_any_order() {
+        let mut settings = Settings::default();
+        assert_eq!(settings.with_mode(GiMode::Classic).get(vars::MAX_STEPS), 40);
+        settings.assign("SSGI.Max_Steps = 7").unwrap();
+        settings.assign("gi.mode=CLASSIC").unwrap();
+        assert_eq!(settings.get(vars::MAX_STEPS), 7);
+        settings.reset("ssgi.max_steps").unwrap();
+        assert_eq!(settings.get(vars::MAX_STEPS), 40);
+    }
+
+    #[test]
+    fn an_unknown_name_suggests_the_nearest() {
+        for (typed, nearest) in [("gi.mdoe", "gi.mode"), ("max_steps", "ssgi.max_steps")] {
+            let error = Settings::default().set_text(typed, "1").unwrap_err();
+            assert_eq!(error, CvarError::Unknown { name: typed.into(), nearest: nearest.into() });
+        }
+    }
+
+    #[test]
+    fn a_bad_value_changes_nothing() {
+        let mut settings = Settings::default();
+        for line in ["ssgi.max_steps=0", "view.scale=nan", "sky.color=1,2", "sky.color=1,-2,3", "gi.mode=x", "gi.mode"] {
+            assert!(settings.assign(line).is_err(), "{line}");
+        }
+        assert_eq!(settings, Settings::default());
+    }
+
+    #[test]
+    fn every_default_is_in_range() {
+        for (&mode, &quality) in GiMode::ALL.iter().flat_map(|mode| Quality::ALL.iter().map(move |q| (mode, q))) {
+            let mut settings = Settings::default().with_mode(mode);
+            settings.set(vars::GI_QUALITY, quality).unwrap();
+            for declaration in settings.declarations() {
+                assert!(declaration.kind.allows(&settings.default_of(declaration)), "{}", declaration.name);
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Every built-in console variable.
+
+use std::{borrow::Cow, marker::PhantomData};
+
+use glam::Vec3;
+
+use super::{choices::*, Cvar, CvarType, Declaration, Kind, Settings};
+
+macro_rules! cvars {
+    ($(
+        $(#[doc = $help:literal])+
+        $handle:ident $name:literal: $type:ty $([$kind:ident $min:literal to $max:literal])? $(as $unit:literal)?
+            = $default:expr;
+    )*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Index { $($handle),* }
+
+        $(
+            $(#[doc = $help])+
+            pub const $handle: Cvar<$type> = Cvar { index: Index::$handle as usize, value: PhantomData };
+        )*
+
+        pub(super) const DECLARATIONS: &[Declaration] = &[$(Declaration {
+            name: Cow::Borrowed($name),
+            kind: cvars!(@first $(Kind::$kind($min, $max),)? <$type>::KIND,),
+            unit: cvars!(@first $($unit,)? "",),
+            help: Cow::Borrowed(concat!($($help),+).trim_ascii()),
+            default: |settings| {
+                let default: fn(&Settings) -> $type = $default;
+                default(settings).into_value()
+            },
+        }),*];
+    };
+    (@first $first:expr, $($rest:expr,)*) => { $first };
+}
+
+fn by_quality<T>(settings: &Settings, low: T, medium: T, high: T) -> T {
+    match settings.get(GI_QUALITY) {
+        Quality::Low => low,
+        Quality::Medium => medium,
+        Quality::High => high,
+    }
+}
+
+/// The default for the published chain, for `screen` and `ambient`, or for `hybrid`.
+fn by_chain<T>(settings: &Settings, baseline: T, screen: T, hybrid: T) -> T {
+    match settings.get(GI_MODE) {
+        GiMode::Naive | GiMode::Classic => baseline,
+        GiMode::Hybrid => hybrid,
+        _ => screen,
+    }
+}
+
+fn is_naive(settings: &Settings) -> bool {
+    settings.get(GI_MODE) == GiMode::Naive
+}
+
+cvars! {
+    /// How indirect light is computed. `hybrid` and `reference` trace the scene's geometry; the others see only the
+    /// screen.
+    GI_MODE "gi.mode": GiMode = |_| GiMode::Hybrid;
+    /// Trades time for error in `ambient`, `screen` and `hybrid`, by supplying the defaults of the variables below.
+    GI_QUALITY "gi.quality": Quality = |_| Quality::Medium;
+
+    /// How far a screen-space ray reaches. 0 is automatic: to the screen's edge in `screen`, a share of the view in
+    /// `ambient` and `hybrid`, and 20 in `naive` and `classic`.
+    MAX_RAY_LENGTH "ssgi.max_ray_length": f32 [Float 0.0 to 1e9] as "m" = |_| 0.0;
+    /// Depth samples along a ray. Glossy rays in `screen` take twice as many.
+    MAX_STEPS "ssgi.max_steps": u32 [Int 1 to 256] as "steps" = |s| by_chain(s, 40, by_quality(s, 8, 8, 12), 4);
+    /// Diffuse screen-space rays per GI pixel and frame. `naive` and `classic` always cast one.
+    RAYS "ssgi.rays": u32 [Int 1 to 16] as "rays" = |s| by_chain(s, 1, by_quality(s, 2, 2, 4), 1);
+    /// The GI runs at the view's resolution divided by 2 to this power. `naive` and `classic` always run at full
+    /// resolution.
+    DOWNSCALE "ssgi.downscale": u32 [Int 0 to 2] = |s| by_chain(s, 0, by_quality(s, 2, 1, 1), by_quality(s, 2, 1, 1));
+    /// How deep a surface on the screen is taken to be, as a share of its distance from the ray's start. `naive` and
+    /// `classic` use 2 m.
+    THICKNESS "ssgi.thickness": f32 [Float 0.01 to 16.0] = |_| 0.7;
+    /// Feeds last frame's indirect light back in, for further bounces in `screen` and `hybrid`.
+    BOUNCES "ssgi.bounces": bool = |_| true;
+    /// Radiance of what `screen` cannot see, as a share of the typical radiance on the screen. 0 makes it black.
+    UNSEEN "ssgi.unseen": f32 [Float 0.0 to 1.0] = |_| 0.9;
+    /// Surfaces rougher than this cast no glossy ray and reflect the diffuse light. `naive` and `classic` always cast
+    /// one.
+    MAX_ROUGHNESS "ssgi.max_roughness": f32 [Float 0.0 to 1.0] = |_| 0.7;
+    /// How `naive` and `classic` step along a ray: on the screen, or in space with a projection per step.
+    MARCH "ssgi.march": March = |s| if is_naive(s) { March::World } else { March::Dda };
+    /// The spatial filter: X then Y, one 11x11 kernel (`naive` and `classic` only), or none.
+    DENOISE "ssgi.denoise": Denoise = |s| if is_naive(s) { Denoise::Square } else { Denoise::Separable };
+    /// The least weight that a new frame of diffuse light gets. 1 turns accumulation off.
+    DIFFUSE_ALPHA "ssgi.temporal.diffuse_alpha": f32 [Float 0.0001 to 1.0] = |s| by_chain(s, 0.0025, 0.06, 0.025);
+    /// History is clipped to this many standard deviations around the filtered light. 0 or less turns that off.
+    CLAMP_GAMMA "ssgi.temporal.clamp_gamma": f32 [Float -1000.0 to 1000.0] = |s| by_chain(s, 99.0, 3.0, 99.0);
+
+    /// The most diffuse world rays in a frame. A larger view shares each ray among more pixels.
+    WORLD_RAYS "hybrid.rays": u32 [Int 1024 to 4194304] as "rays" = |s| by_quality(s, 65_536, 131_072, 524_288);
+    /// World rays in a frame that refresh the cache of further bounces.
+    CACHE_RAYS "hybrid.cache_rays": u32 [Int 1024 to 262144] as "rays" = |s| by_quality(s, 16_384, 32_768, 65_536);
+    /// Side of a cache cell, as a share of its distance from the camera.
+    CACHE_CELL "hybrid.cache_cell": f32 [Float 0.02 to 1.0] = |_| 0.15;
+    /// How far a world ray's light is shared, as a share of the view's height.
+    WORLD_RADIUS "hybrid.radius": f32 [Float 0.001 to 0.25] = |_| 0.04;
+    /// Splits each sample per pixel of `reference` over this many frames, to keep frames short.
+    REFERENCE_SLICES "reference.slices": u32 [Int 1 to 1024] as "frames" = |_| 1;
+
+    /// The sky. `auto` takes the map if one is loaded, else lights the scene without drowning its own lights.
+    /// `daylight` adds a sun unless the scene has one.
+    SKY_MODE "sky.mode": SkyMode = |_| SkyMode::Auto;
+    /// Radiance of the uniform sky.
+    SKY_COLOR "sky.color": Vec3 as "cd/m²" = |_| Vec3::ONE;
+    /// Multiplies the sky map.
+    SKY_SCALE "sky.scale": f32 [Float 0.0 to 1e9] = |_| 1.0;
+    /// Compass direction of the added sun, from +Z towards +X.
+    SUN_AZIMUTH "sun.azimuth": f32 [Float -360.0 to 360.0] as "degrees" = |_| 50.0;
+    /// Height of the added sun above the horizon.
+    SUN_ELEVATION "sun.elevation": f32 [Float 0.0 to 90.0] as "degrees" = |_| 65.0;
+    /// Multiplies the scene's own punctual lights.
+    LIGHT_SCALE "light.scale": f32 [Float 0.0 to 1e9] = |_| 1.0;
+    /// Multiplies the scene's emission.
+    EMISSIVE_SCALE "emissive.scale": f32 [Float 0.0 to 1e9] = |_| 1.0;
+    /// Side of a sun's shadow cascade. A lamp's cube face has half of it, or less when there are many.
+    SHADOW_SIZE "shadow.size": u32 [Int 128 to 4096] as "texels" = |_| 2048;
+
+    /// Anti-aliasing.
+    AA_MODE "aa.mode": AaMode = |_| AaMode::Taa;
+    /// Fits the exposure to the picture. Without it, 1 cd/m² is white at a bias of 0.
+    EXPOSURE_AUTO "exposure.auto": bool = |_| true;
+    /// Brightens the picture.
+    EXPOSURE_BIAS "exposure.bias": f32 [Float -40.0 to 40.0] as "stops" = |_| 0.0;
+    /// The tone curve: Khronos PBR Neutral, AgX or ACES.
+    TONE_CURVE "tone.curve": ToneCurve = |_| ToneCurve::Neutral;
+    /// What to show: `final`, or a buffer such as `albedo`, `normal`, `depth`, `motion`, `direct` or `gi.raw`.
+    VIEW_SHOW "view.show": String = |_| "final".into();
+    /// Renders at this share of the view's width and height, and scales up over time.
+    VIEW_SCALE "view.scale": f32 [Float 0.25 to 1.0] = |_| 1.0;
+}

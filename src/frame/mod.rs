@@ -1,0 +1,12 @@
+//! What passes agree on: the view, the GBuffer, and the points at which a frame can be extended.
+
+mod extension;
+mod gbuffer;
+mod view;
+
+pub use extension::{Extension, Frame, InjectionPoint};
+pub use gbuffer::GBuffer;
+pub use view::{Eye, FrameView, ViewInfo};
+
+/// The format of scene colour: pre-exposed radiance.
+pub const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;

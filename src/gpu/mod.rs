@@ -1,0 +1,22 @@
+//! The device, and what turns shader files into pipelines.
+
+mod device;
+mod layout;
+mod pipeline;
+mod readback;
+mod reflect;
+mod shaders;
+mod timer;
+mod upload;
+
+pub use device::{Gpu, GpuError, GpuOptions};
+pub use layout::{Field, FieldInfo, GpuStruct, Scalar, pack, write_field};
+pub use pipeline::{PipelineKey, Pipelines, RasterState};
+pub(crate) use pipeline::{Pipeline, Program};
+pub use readback::{Pixels, Readback};
+pub(crate) use reflect::{Binding, SamplerKind};
+pub use reflect::Linked;
+pub use shaders::{ShaderError, Shaders};
+pub use timer::{FrameTiming, PassTiming};
+pub(crate) use timer::Timer;
+pub(crate) use upload::Uploader;

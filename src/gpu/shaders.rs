@@ -1,0 +1,88 @@
+//! Finds shader sources and links their imports.
+
+use std::{
+    borrow::Cow,
+    collections::HashMap,
+    path::PathBuf,
+};
+
+use include_dir::{Dir, include_dir};
+use wesl::{ModulePath, ResolveError, Resolver, syntax::PathOrigin};
+
+use super::Linked;
+
+static EMBEDDED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/shaders");
+
+/// A shader that does not link, compile or fit its pass.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("shader {shader}: {cause}")]
+pub struct ShaderError {
+    pub shader: String,
+    pub cause: String,
+}
+
+/// Shader sources by path, such as `gi/screen/march`. They are WGSL with WESL's `import` and `@if`.
+#[derive(Debug, Default)]
+pub struct Shaders {
+    folder: Option<PathBuf>,
+    added: HashMap<String, String>,
+}
+
+impl Shaders {
+    /// Sources from `folder`, laid out like the crate's `shaders/`. A file that it lacks is the built-in one.
+    pub fn in_folder(folder: PathBuf) -> Self {
+        Self { folder: Some(folder), ..Self::default() }
+    }
+
+    /// Adds a source, or replaces one. It may import the built-in ones.
+    pub fn add(&mut self, path: &str, source: impl Into<String>) {
+        self.added.insert(path.into(), source.into());
+    }
+
+    /// The path and text of every built-in source.
+    pub fn built_in() -> Vec<(String, &'static str)> {
+        let mut folders = vec![&EMBEDDED];
+        let mut found = Vec::new();
+        while let Some(folder) = folders.pop() {
+            folders.extend(folder.dirs());
+            found.extend(folder.files().filter_map(|file| {
+                Some((file.path().with_extension("").to_str()?.replace('\\', "/"), file.contents_utf8()?))
+            }));
+        }
+        found
+    }
+
+    /// Links `shader` with its imports, with the `@if` flags in `features` on, and validates it.
+    pub fn link(&self, shader: &str, features: &[&str]) -> Result<Linked, ShaderError> {
+        let failed = |cause: String| ShaderError { shader: shader.into(), cause };
+        let mut options = wesl::CompileOptions::default();
+        options.features.flags.extend(features.iter().map(|&name| (name.to_owned(), true.into())));
+        let root = ModulePath::new(PathOrigin::Absolute, shader.split('/').map(String::from).collect());
+        // Names stay as written, because passes bind resources by name.
+        let linked = wesl::compile(&root, self, &wesl::NoMangler, &options).map_err(|error| failed(error.to_string()))?;
+        Linked::new(&linked.to_string()).map_err(failed)
+    }
+}
+
+impl Resolver for Shaders {
+    fn resolve_source<'a>(&'a self, path: &ModulePath) -> Result<Cow<'a, str>, ResolveError> {
+        let name = path.components.join("/");
+        if let Some(source) = self.added.get(&name) {
+            return Ok(source.into());
+        }
+        let file = format!("{name}.wgsl");
+        let missing = |cause: String| ResolveError::ModuleNotFound(path.clone(), cause);
+        match self.folder.as_ref().map(|folder| folder.join(&file)).filter(|file| file.is_file()) {
+            Some(file) => std::fs::read_to_string(file).map(Cow::Owned).map_err(|error| missing(error.to_string())),
+            None => EMBEDDED
+                .get_file(&file)
+                .and_then(|file| file.contents_utf8())
+                .map(Cow::Borrowed)
+                .ok_or_else(|| missing(format!("no file {file}"))),
+        }
+    }
+
+    fn display_name(&self, path: &ModulePath) -> Option<String> {
+        Some(format!("{}.wgsl", path.components.join("/")))
+    }
+}

@@ -1,0 +1,147 @@
+//! What a view holds on the GPU between frames.
+
+use std::{collections::HashMap, sync::Arc};
+
+use super::{
+    GraphError, Name,
+    bind::BindGroups,
+    resource::{Desc, Object},
+};
+use crate::gpu::{FrameTiming, Timer};
+
+/// A texture or buffer that the graph made.
+#[derive(Debug)]
+pub(super) struct Allocation {
+    pub desc: Desc,
+    pub object: Object,
+}
+
+impl Allocation {
+    pub fn new(device: &wgpu::Device, name: &str, desc: Desc) -> Result<Self, GraphError> {
+        let limits = device.limits();
+        let too_large = |size: String, limit: u64| Err(GraphError::TooLarge { name: name.into(), size, limit });
+        let object = match desc {
+            Desc::Texture(desc) if desc.size.max_element() > limits.max_texture_dimension_2d => {
+                let size = format!("{}x{} texels", desc.size.x, desc.size.y);
+                return too_large(size, limits.max_texture_dimension_2d.into());
+            }
+            Desc::Buffer(size) if size > limits.max_storage_buffer_binding_size.into() => {
+                return too_large(format!("{size} bytes"), limits.max_storage_buffer_binding_size.into());
+            }
+            // Every usage that the format allows, so that any two textures of one shape can share memory.
+            Desc::Texture(desc) => Object::Texture(device.create_texture(&wgpu::TextureDescriptor {
+                label: Some(name),
+                size: wgpu::Extent3d { width: desc.size.x, height: desc.size.y, depth_or_array_layers: desc.layers },
+                mip_level_count: desc.mips,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format: desc.format,
+                usage: desc.format.guaranteed_format_features(wgpu::Features::empty()).allowed_usages,
+                view_formats: &[],
+            })),
+            Desc::Buffer(size) => {
+                use wgpu::BufferUsages as Usage;
+                let usage = Usage::STORAGE | Usage::INDIRECT | Usage::COPY_SRC;
+                let descriptor = wgpu::BufferDescriptor { label: Some(name), size, usage, mapped_at_creation: false };
+                Object::Buffer { buffer: device.create_buffer(&descriptor), offset: 0, size }
+            }
+        };
+        Ok(Self { desc, object })
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Entry {
+    desc: Desc,
+    stamp: u64,
+    /// The half that the latest recorded frame wrote, and that frame's stamp.
+    written: Option<(usize, u64)>,
+    /// The half that the frame being declared writes, if it has asked for this entry.
+    claimed: Option<usize>,
+    pub halves: [Option<Allocation>; 2],
+}
+
+/// One resource's share of a view's GPU memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MemoryUse {
+    pub name: Name,
+    pub bytes: u64,
+    /// It is there only because of GI.
+    pub gi: bool,
+    /// It belongs to the pool, and other views of the same size share it.
+    pub pooled: bool,
+}
+
+/// A view's history, exports and timings. Dropping it frees them.
+#[derive(Debug, Default)]
+pub struct ViewMemory {
+    pub(super) kept: HashMap<Name, Entry>,
+    /// The pool itself holds weak references: a pooled resource lives while some view's latest frame used it.
+    pub(super) pooled: Vec<Arc<Allocation>>,
+    pub(super) exports: Vec<(Name, wgpu::Texture)>,
+    pub(super) bind_groups: BindGroups,
+    pub(super) timer: Timer,
+    pub(super) uses: Vec<MemoryUse>,
+}
+
+impl ViewMemory {
+    /// Forgets all history, as after a camera cut.
+    pub fn clear(&mut self) {
+        self.kept.clear();
+        self.bind_groups = BindGroups::default();
+    }
+
+    /// The texture that the latest frame exported under this name.
+    pub fn export(&self, name: &str) -> Option<&wgpu::Texture> {
+        self.exports.iter().find(|(exported, _)| exported == name).map(|(_, texture)| texture)
+    }
+
+    /// The timings that have come back since the last call, oldest first.
+    pub fn take_timings(&mut self) -> Vec<FrameTiming> {
+        self.timer.take()
+    }
+
+    /// Whether the adapter has been found to give no timestamps, or zero or reversed ones.
+    pub fn lacks_timestamps(&self) -> bool {
+        self.timer.broken
+    }
+
+    /// What the latest frame held on the GPU.
+    pub fn uses(&self) -> &[MemoryUse] {
+        &self.uses
+    }
+
+    /// The bytes that the latest frame held because of GI.
+    pub fn gi_bytes(&self) -> u64 {
+        self.uses.iter().filter(|each| each.gi).map(|each| each.bytes).sum()
+    }
+
+    /// The pooled textures of the latest frame.
+    pub fn pooled_textures(&self) -> impl Iterator<Item = &wgpu::Texture> {
+        self.pooled.iter().filter_map(|allocation| match &allocation.object {
+            Object::Texture(texture) => Some(texture),
+            Object::Buffer { .. } => None,
+        })
+    }
+
+    /// Returns whether the entry holds last frame's contents, and the half to write.
+    pub(super) fn claim(&mut self, name: &Name, desc: Desc, stamp: u64, swaps: bool) -> (bool, usize) {
+        let fresh = || Entry { desc, stamp, written: None, claimed: None, halves: [None, None] };
+        let entry = self.kept.entry(name.clone()).or_insert_with(fresh);
+        if entry.desc != desc {
+            *entry = fresh();
+        }
+        let half = entry.written.map_or(0, |(half, _)| half ^ usize::from(swaps));
+        (entry.stamp, entry.claimed) = (stamp, Some(half));
+        (entry.written.is_some_and(|(_, written)| written == stamp), half)
+    }
+
+    /// Ends a recorded frame, freeing what it did not ask for.
+    pub(super) fn end_frame(&mut self) {
+        self.kept.retain(|_, entry| {
+            entry.written = entry.claimed.take().map(|half| (half, entry.stamp));
+            entry.written.is_some()
+        });
+        self.bind_groups.end_frame();
+    }
+}
