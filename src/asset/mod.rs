@@ -1,5 +1,18 @@
 //! glTF files and images, decoded to plain CPU data.
 
+mod deform;
+mod environment;
+mod error;
+mod files;
+mod gltf;
+pub mod limits;
+mod mipmaps;
 mod model;
+mod pose;
+mod raster;
 
+pub use environment::load_environment;
+pub use error::AssetError;
+pub use gltf::{LoadOptions, load, load_bytes};
 pub use model::*;
+pub use pose::Pose;

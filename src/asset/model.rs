@@ -159,8 +159,15 @@ pub struct Camera {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Lens {
     /// `y_fov` is in radians.
-    Perspective { y_fov: f32, near: f32 },
-    Orthographic { half_height: f32, near: f32, far: f32 },
+    Perspective {
+        y_fov: f32,
+        near: f32,
+    },
+    Orthographic {
+        half_height: f32,
+        near: f32,
+        far: f32,
+    },
 }
 
 /// A punctual light, shining down its node's -Z.
@@ -179,7 +186,10 @@ pub enum LightKind {
     Directional,
     Point,
     /// Half angles in radians.
-    Spot { inner: f32, outer: f32 },
+    Spot {
+        inner: f32,
+        outer: f32,
+    },
 }
 
 /// A material. The default is glTF's.

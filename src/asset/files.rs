@@ -1,0 +1,65 @@
+//! Local files, and the URIs that name them or stand in for them.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use percent_encoding::percent_decode_str;
+
+use super::error::{AssetError, Context, Result, bail, ensure};
+use super::limits;
+
+/// Exporters differ on whether they pad.
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
+/// Reads at most `most` bytes of a regular file. A pipe or a device could block or never end.
+pub fn read(path: &Path, most: u64) -> Result<Vec<u8>> {
+    let metadata = fs::metadata(path).map_err(AssetError::new)?;
+    ensure!(metadata.is_file(), "not a regular file");
+    let length = metadata.len().min(most);
+    limits::FILE_BYTES.check(length)?;
+    let mut bytes = Vec::with_capacity(length as usize);
+    File::open(path).and_then(|file| file.take(length).read_to_end(&mut bytes)).map_err(AssetError::new)?;
+    Ok(bytes)
+}
+
+/// The bytes of a data URI, or at most `most` bytes of the local file that a URI names.
+pub fn read_uri(uri: &str, folder: Option<&Path>, most: u64) -> Result<Vec<u8>> {
+    match data_of(uri) {
+        Some(data) => decode_data(data).at("data URI"),
+        None => local_path(uri, folder).and_then(|path| read(&path, most)).at(uri),
+    }
+}
+
+/// What follows the scheme, if this is a data URI.
+pub fn data_of(uri: &str) -> Option<&str> {
+    strip_scheme(uri, "data:")
+}
+
+fn strip_scheme<'a>(uri: &'a str, scheme: &str) -> Option<&'a str> {
+    uri.split_at_checked(scheme.len()).filter(|(head, _)| head.eq_ignore_ascii_case(scheme)).map(|(_, rest)| rest)
+}
+
+/// RFC 2397.
+fn decode_data(data: &str) -> Result<Vec<u8>> {
+    let Some((media_type, payload)) = data.split_once(',') else { bail!("no comma before the data") };
+    let payload = std::borrow::Cow::from(percent_decode_str(payload));
+    if media_type.ends_with(";base64") { BASE64.decode(payload).map_err(AssetError::new) } else { Ok(payload.into()) }
+}
+
+fn local_path(uri: &str, folder: Option<&Path>) -> Result<PathBuf> {
+    let reference = strip_scheme(uri, "file://").filter(|path| path.starts_with('/')).unwrap_or(uri);
+    let literal = reference.replace('\\', "/");
+    let decoded = percent_decode_str(reference).decode_utf8_lossy().replace('\\', "/");
+    // Two leading slashes name a host, which Windows would connect to.
+    ensure!(!decoded.contains("://") && !decoded.starts_with("//"), "only data URIs and local files are read");
+    let Some(folder) = folder else { bail!("there is no folder to look for this file in") };
+    // Some exporters do not escape names, and the "%be" of "50%beige.png" looks like an escape.
+    let decoded = folder.join(decoded);
+    Ok(if decoded.exists() { decoded } else { folder.join(literal) })
+}

@@ -1,0 +1,74 @@
+//! Buffers and buffer views, each read or decompressed when it is first needed.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use super::document::lookup;
+use super::meshopt;
+use super::schema::{Root, View};
+use crate::asset::error::{Context, Result, bail};
+use crate::asset::{files, limits};
+
+type Cache = OnceLock<Result<Vec<u8>>>;
+
+pub struct Buffers<'a> {
+    root: &'a Root,
+    binary: Option<&'a [u8]>,
+    folder: Option<&'a Path>,
+    fetched: Vec<Cache>,
+    decompressed: Vec<Cache>,
+}
+
+impl<'a> Buffers<'a> {
+    pub fn new(root: &'a Root, binary: Option<&'a [u8]>, folder: Option<&'a Path>) -> Result<Self> {
+        limits::BUFFER_BYTES.check_sum(root.buffers.iter().map(|buffer| buffer.byte_length))?;
+        let compressed = root.buffer_views.iter().filter_map(meshopt::compression);
+        limits::MESHOPT_BYTES.check_sum(compressed.map(meshopt::decoded_length))?;
+        let caches = |count| vec![Cache::new(); count];
+        Ok(Self {
+            root,
+            binary,
+            folder,
+            fetched: caches(root.buffers.len()),
+            decompressed: caches(root.buffer_views.len()),
+        })
+    }
+
+    pub fn view(&self, index: usize) -> Result<&[u8]> {
+        let view = lookup(&self.root.buffer_views, index, "buffer view")?;
+        self.bytes_of(view, &self.decompressed[index]).at(format_args!("buffer view {index}"))
+    }
+
+    fn bytes_of<'s>(&'s self, view: &View, cache: &'s Cache) -> Result<&'s [u8]> {
+        match meshopt::compression(view) {
+            Some(packed) => cached(cache, || {
+                meshopt::decode(packed, self.range(packed.buffer, packed.byte_offset, packed.byte_length)?)
+            }),
+            None => self.range(view.buffer, view.byte_offset, view.byte_length),
+        }
+    }
+
+    fn range(&self, buffer: usize, offset: usize, length: usize) -> Result<&[u8]> {
+        let bytes = self.buffer(buffer)?;
+        let Some(range) = bytes.get(offset..offset.saturating_add(length)) else {
+            bail!("{length} bytes at offset {offset} overrun buffer {buffer}, which has {}", bytes.len())
+        };
+        Ok(range)
+    }
+
+    fn buffer(&self, index: usize) -> Result<&[u8]> {
+        let buffer = lookup(&self.root.buffers, index, "buffer")?;
+        match (&buffer.uri, self.binary) {
+            (Some(uri), _) => cached(&self.fetched[index], || {
+                files::read_uri(uri, self.folder, buffer.byte_length).at(format_args!("buffer {index}"))
+            }),
+            (None, Some(binary)) if index == 0 => Ok(binary),
+            (None, _) => bail!("buffer {index} has neither a URI nor a GLB chunk"),
+        }
+    }
+}
+
+/// `make` must not use rayon: a thread that waited there could steal a task that needs this same cache.
+fn cached(cache: &Cache, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<&[u8]> {
+    cache.get_or_init(make).as_deref().map_err(Clone::clone)
+}

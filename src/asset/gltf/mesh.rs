@@ -1,0 +1,81 @@
+//! Meshes: planned from the JSON and held to the limits, then decoded in parallel.
+
+use rayon::prelude::*;
+
+use super::accessor::Accessor;
+use super::document::Document;
+use super::material::{Binding, Materials};
+use super::topology::Mode;
+use super::{primitive, schema};
+use crate::asset::error::{Context, Result};
+use crate::asset::{Mesh, Topology, limits};
+
+/// What is known of a primitive before any of its data is read.
+pub struct Plan<'a> {
+    pub json: &'a schema::Primitive,
+    /// How messages name the primitive.
+    pub place: String,
+    pub mode: Mode,
+    pub binding: Binding,
+    /// Upper bounds on the indices and vertices that it decodes to.
+    pub corners: u64,
+    vertices: u64,
+}
+
+impl<'a> Plan<'a> {
+    /// `None` without positions: the specification says to skip such a primitive.
+    fn new(
+        document: &Document,
+        json: &'a schema::Primitive,
+        place: &str,
+        materials: &mut Materials,
+    ) -> Result<Option<Self>> {
+        let Some(&positions) = json.attributes.get("POSITION") else {
+            document.warn(format_args!("{place} has no positions; it is skipped"));
+            return Ok(None);
+        };
+        let mode = Mode::from_code(json.mode)?;
+        let stored = Accessor::new(document, positions, &[3]).at("POSITION")?.count as u64;
+        let indices = json.indices.map(|index| Accessor::new(document, index, &[1])).transpose().at("indices")?;
+        let corners = indices.map_or(stored, |indices| indices.count as u64) * mode.growth();
+        let flat = mode.topology() == Topology::Triangles && !json.attributes.contains_key("NORMAL");
+        let vertices = if flat { corners.max(stored) } else { stored };
+        limits::VERTICES.check(vertices)?;
+        limits::INDICES.check(corners)?;
+        Ok(Some(Self { json, place: place.into(), mode, binding: materials.bind(document, json)?, corners, vertices }))
+    }
+
+    fn deformations(&self) -> u64 {
+        // A target with generated flat normals holds one attribute more than it stores.
+        let displacements: usize = self.json.targets.iter().map(|target| (target.len() + 1).min(3)).sum();
+        self.vertices * (displacements + primitive::joint_sets(self.json)) as u64
+    }
+}
+
+/// The plans for the primitives of each of `meshes`.
+pub fn plan<'a>(document: &Document<'a>, meshes: &[usize], materials: &mut Materials) -> Result<Vec<Vec<Plan<'a>>>> {
+    let mut plan_mesh = |mesh: usize| {
+        let primitives = document.root.meshes[mesh].primitives.iter().enumerate();
+        let plans = primitives.filter_map(|(index, json)| {
+            let place = format!("mesh {mesh}, primitive {index}");
+            Plan::new(document, json, &place, materials).at(&place).transpose()
+        });
+        plans.collect()
+    };
+    let plans: Vec<Vec<Plan>> = meshes.iter().map(|&mesh| plan_mesh(mesh)).collect::<Result<_>>()?;
+    let all = || plans.iter().flatten();
+    limits::VERTICES.check_sum(all().map(|plan| plan.vertices))?;
+    limits::INDICES.check_sum(all().map(|plan| plan.corners))?;
+    limits::DEFORMATIONS.check_sum(all().map(Plan::deformations))?;
+    Ok(plans)
+}
+
+pub fn decode(document: &Document, plans: &[Vec<Plan>]) -> Result<Vec<Mesh>> {
+    let decode = |plan: &Plan| primitive::decode(document, plan).at(&plan.place).transpose();
+    // Errors are picked in order afterwards, so that a file always fails with the same message.
+    let meshes: Vec<Vec<_>> = plans.par_iter().map(|mesh| mesh.par_iter().filter_map(decode).collect()).collect();
+    meshes
+        .into_iter()
+        .map(|primitives| Ok(Mesh { primitives: primitives.into_iter().collect::<Result<_>>()? }))
+        .collect()
+}
