@@ -14,6 +14,7 @@ mod light;
 mod material;
 mod mesh;
 mod meshopt;
+mod mikktspace;
 mod nodes;
 mod numbering;
 mod primitive;

@@ -1,8 +1,8 @@
 //! The normals and tangents that a triangle list lacks (section 3.7.2.1).
 
 use glam::{Vec3, Vec4};
-use meshopt::TangentOptions;
 
+use super::mikktspace;
 use crate::asset::Primitive;
 
 /// Gives every vertex a unit normal and, if a normal map reads the UVs in `normal_map_uv`, a tangent.
@@ -62,16 +62,9 @@ fn shade_flat(primitive: &mut Primitive) {
     }
 }
 
-/// MikkTSpace tangents. A vertex whose corners get different ones, as on a mirror seam, is split.
+/// A vertex whose corners get different tangents, as on a mirror seam, is split.
 fn generate_tangents(primitive: &mut Primitive, slot: usize) {
-    let vertices = || primitive.vertices.iter();
-    let positions: Vec<_> = vertices().map(|vertex| vertex.position.to_array()).collect();
-    let normals: Vec<_> = vertices().map(|vertex| vertex.normal.to_array()).collect();
-    // glTF's v runs down the image, and a normal map's +Y points up.
-    let uvs: Vec<_> = vertices().map(|vertex| [vertex.uv[slot].x, -vertex.uv[slot].y]).collect();
-    let tangents =
-        meshopt::generate_tangents(Some(&primitive.indices), &positions, &normals, &uvs, TangentOptions::Compatible);
-
+    let tangents = mikktspace::corner_tangents(&primitive.vertices, &primitive.indices, slot);
     let corners = primitive.indices.iter().zip(&tangents);
     let corners: Vec<[u32; 5]> =
         corners.map(|(&index, &[x, y, z, w])| [index, x.to_bits(), y.to_bits(), z.to_bits(), w.to_bits()]).collect();
