@@ -36,6 +36,11 @@ pub fn read_uri(uri: &str, folder: Option<&Path>, most: u64) -> Result<Vec<u8>> 
     }
 }
 
+/// The size of the local file that a URI names, if there is one.
+pub fn file_size(uri: &str, folder: Option<&Path>) -> Option<u64> {
+    Some(fs::metadata(local_path(uri, folder).ok()?).ok()?.len())
+}
+
 /// What follows the scheme, if this is a data URI.
 pub fn data_of(uri: &str) -> Option<&str> {
     strip_scheme(uri, "data:")

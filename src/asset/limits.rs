@@ -11,6 +11,7 @@ pub struct Limit {
 
 pub const FILE_BYTES: Limit = Limit { what: "bytes in one file", most: 1 << 32 };
 pub const BUFFER_BYTES: Limit = Limit { what: "bytes in buffers", most: 1 << 33 };
+pub const IMAGE_FILE_BYTES: Limit = Limit { what: "bytes in image files", most: 1 << 33 };
 pub const MESHOPT_BYTES: Limit = Limit { what: "bytes of decoded meshopt data", most: 1 << 32 };
 /// Flat shading counts three for each triangle.
 pub const VERTICES: Limit = Limit { what: "vertices", most: 1 << 26 };

@@ -4,8 +4,10 @@ use draco_core::{DecodeLimits, DecoderBuffer, Mesh, MeshDecoder};
 
 use super::accessor::Accessor;
 use super::document::Document;
+use super::mesh::Plan;
 use super::schema::Draco;
 use crate::asset::error::{Context, Result, bail, contain_panic, ensure};
+use crate::asset::{Topology, limits};
 
 /// Room for far more attributes than any exporter writes.
 const MOST_BYTES_PER_VERTEX: u64 = 512;
@@ -16,18 +18,20 @@ pub struct DracoMesh<'a> {
 }
 
 impl<'a> DracoMesh<'a> {
-    /// Decodes a stream that may not outgrow the primitive's `corners`, which were checked against the limits.
-    /// Its vertex count is no such bound: encoders split vertices and leave the accessors' counts as they were.
-    pub fn decode(document: &Document, json: &'a Draco, corners: u64) -> Result<Self> {
+    /// Decodes a stream that may not outgrow its primitive's plan, which was checked against the limits.
+    pub fn decode(document: &Document, json: &'a Draco, plan: &Plan) -> Result<Self> {
+        ensure!(plan.mode.topology() == Topology::Triangles, "Draco can only hold triangles");
         let bytes = document.buffers.view(json.buffer_view)?;
+        // Encoders can split vertices, up to one for each corner, and leave the accessors' counts as they were.
+        let most_vertices = plan.vertices.max(plan.corners).min(limits::VERTICES.most);
         let mut allowed = DecodeLimits::default();
-        allowed.max_points = corners;
-        allowed.max_faces = corners / 3;
-        allowed.max_decoded_bytes = allowed.max_decoded_bytes.min(corners * MOST_BYTES_PER_VERTEX);
+        allowed.max_points = most_vertices;
+        allowed.max_faces = plan.corners / 3;
+        allowed.max_decoded_bytes = allowed.max_decoded_bytes.min(most_vertices * MOST_BYTES_PER_VERTEX);
         let mut mesh = Mesh::new();
         let mut stream = DecoderBuffer::new(bytes).with_limits(allowed);
         contain_panic(|| MeshDecoder::new().decode(&mut stream, &mut mesh).at("Draco"))?;
-        ensure!(mesh.num_points() as u64 <= corners, "Draco: more vertices than corners");
+        ensure!(mesh.num_points() as u64 <= most_vertices, "Draco holds more vertices than the primitive states");
         Ok(Self { json, mesh })
     }
 

@@ -25,6 +25,8 @@ pub struct Encoded<'a> {
 
 /// One entry for each key: `None`, and a warning, for an image that cannot be read.
 pub fn fetch<'a>(document: &'a Document, keys: &[ImageKey]) -> Result<Vec<Option<Encoded<'a>>>> {
+    let sizes = keys.iter().filter_map(|&key| files::file_size(file(document, key)?, document.folder));
+    limits::IMAGE_FILE_BYTES.check_sum(sizes)?;
     let fetch_or_warn = |&key: &ImageKey| document.tolerate(fetch_one(document, key), LEFT_OUT);
     let images: Vec<_> = keys.par_iter().map(fetch_or_warn).collect();
     let found = || images.iter().flatten();
@@ -63,10 +65,13 @@ fn decode_one(document: &Document, &Encoded { key, ref bytes, .. }: &Encoded) ->
     Ok(Image::new(name(document, key), texels.width(), texels.height(), key.srgb, texels.into_raw()))
 }
 
+/// The image's URI, if it names a file.
+fn file<'a>(document: &Document<'a>, key: ImageKey) -> Option<&'a str> {
+    document.root.images[key.image].uri.as_deref().filter(|uri| files::data_of(uri).is_none())
+}
+
 fn name(document: &Document, key: ImageKey) -> String {
-    let json = &document.root.images[key.image];
-    let file = json.uri.as_deref().filter(|uri| files::data_of(uri).is_none());
-    name_or_index(&[file.unwrap_or_default(), &json.name], key.image)
+    name_or_index(&[file(document, key).unwrap_or_default(), &document.root.images[key.image].name], key.image)
 }
 
 fn place(document: &Document, key: ImageKey) -> String {

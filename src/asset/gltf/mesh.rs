@@ -19,7 +19,7 @@ pub struct Plan<'a> {
     pub binding: Binding,
     /// Upper bounds on the indices and vertices that it decodes to.
     pub corners: u64,
-    vertices: u64,
+    pub vertices: u64,
 }
 
 impl<'a> Plan<'a> {

@@ -14,8 +14,7 @@ use crate::asset::{MorphTarget, Primitive, Topology, Vertex};
 /// `None` if there is nothing to draw.
 pub fn decode(document: &Document, plan: &Plan) -> Result<Option<Primitive>> {
     let Plan { json, binding, .. } = plan;
-    let draco =
-        json.extensions.draco.as_ref().map(|draco| DracoMesh::decode(document, draco, plan.corners)).transpose()?;
+    let draco = json.extensions.draco.as_ref().map(|draco| DracoMesh::decode(document, draco, plan)).transpose()?;
     let mut source = Source { document, plan, attributes: &json.attributes, draco: draco.as_ref(), count: None };
     let positions = source.vectors("POSITION")?;
     source.count = Some(positions.len());
@@ -25,7 +24,7 @@ pub fn decode(document: &Document, plan: &Plan) -> Result<Option<Primitive>> {
         return Ok(None);
     }
     let mut primitive = Primitive {
-        topology: if draco.is_some() { Topology::Triangles } else { plan.mode.topology() },
+        topology: plan.mode.topology(),
         vertices: source.vertices(positions)?,
         indices,
         material: binding.material,
