@@ -10,6 +10,8 @@ mod mipmaps;
 mod model;
 mod pose;
 mod raster;
+#[cfg(test)]
+mod tests;
 
 pub use environment::load_environment;
 pub use error::AssetError;

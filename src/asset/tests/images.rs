@@ -1,0 +1,79 @@
+use image::{ImageFormat, Rgb32FImage};
+use serde_json::json;
+
+use super::builder::*;
+use crate::asset::{Image, load_environment};
+
+#[test]
+fn webp_and_ktx2_textures_decode_to_their_texels() {
+    for (extension, bytes) in [("EXT_texture_webp", orange(ImageFormat::WebP)), ("KHR_texture_basisu", ktx2())] {
+        let mut file = File::textured(&bytes);
+        file.require(extension);
+        file.json["textures"] = json!([{"extensions": {extension: {"source": 0}}}]);
+        let asset = file.load();
+        assert_eq!(asset.warnings, [""; 0]);
+        assert_eq!(asset.images[0].levels, [16, 4, 1].map(|texels| ORANGE.repeat(texels)));
+    }
+}
+
+#[test]
+fn only_images_in_use_are_read_once_for_each_encoding() {
+    let mut file = File::textured(&png());
+    file.push("images", json!({"uri": "missing.png"}));
+    let (used, occlusion) = (json!({"index": 0}), json!({"index": file.push("textures", json!({"source": 1}))}));
+    let core = json!({"baseColorTexture": used});
+    file.material(json!({"pbrMetallicRoughness": core, "emissiveTexture": used, "normalTexture": used, "occlusionTexture": occlusion}));
+    let asset = file.load();
+    assert_eq!(asset.images.iter().map(|image| image.srgb).collect::<Vec<_>>(), [true, false]);
+    assert!(asset.warnings.is_empty());
+}
+
+#[test]
+fn mips_average_light_not_codes() {
+    let texels = [[0; 4], [255; 4]].concat();
+    assert_eq!(Image::new("", 2, 1, true, texels.clone()).levels[1], [188, 188, 188, 128]);
+    assert_eq!(Image::new("", 1, 2, false, texels).levels[1], [128; 4]);
+}
+
+#[test]
+fn mips_keep_every_flat_colour() {
+    for code in 0..=255 {
+        assert_eq!(Image::new("", 7, 3, true, vec![code; 84]).levels[1..], [vec![code; 12], vec![code; 4]]);
+    }
+}
+
+#[test]
+fn every_texel_of_an_odd_size_has_an_equal_share() {
+    for lit in 0..15 {
+        let mut texels = vec![[0; 4]; 15];
+        texels[lit] = [225; 4];
+        assert_eq!(Image::new("", 5, 3, false, texels.into_flattened()).levels[2], [15; 4], "texel {lit}");
+    }
+}
+
+#[test]
+fn environments_load_without_unusable_values() {
+    let folder = tempfile::tempdir().unwrap();
+    let round_trip = |name, values: [f32; 6]| {
+        let path = folder.path().join(name);
+        Rgb32FImage::from_raw(1, 2, values.into()).unwrap().save(&path).unwrap();
+        load_environment(&path).unwrap().texels
+    };
+    assert_eq!(round_trip("sky.hdr", [4.0, 2.0, 1.0, 0.5, 0.5, 0.5]), [[4.0, 2.0, 1.0], [0.5; 3]]);
+    assert_eq!(
+        round_trip("sky.exr", [1e5, -1.0, f32::NAN, f32::INFINITY, 1.0, 2.0]),
+        [[1e5, 0.0, 0.0], [0.0, 1.0, 2.0]]
+    );
+}
+
+#[test]
+fn an_oversized_or_low_range_environment_is_refused_by_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("sky.hdr");
+    let huge = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 30000 +X 30000\n".to_vec();
+    for (bytes, cause) in [(huge, "exceed the limit"), (png(), "not a Radiance HDR")] {
+        std::fs::write(&path, bytes).unwrap();
+        let message = load_environment(&path).unwrap_err().to_string();
+        assert!(message.contains("sky.hdr") && message.contains(cause), "{message}");
+    }
+}

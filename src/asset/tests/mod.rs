@@ -1,0 +1,12 @@
+//! Tests of the public interface, on small files that they build.
+
+mod bad_input;
+mod builder;
+mod compression;
+mod geometry;
+mod images;
+mod materials;
+mod motion;
+mod mutation;
+mod scenes;
+mod uris;
