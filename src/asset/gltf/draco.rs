@@ -1,0 +1,48 @@
+//! `KHR_draco_mesh_compression`.
+
+use draco_core::{DecodeLimits, DecoderBuffer, Mesh, MeshDecoder};
+
+use super::accessor::Accessor;
+use super::document::Document;
+use super::mesh::Plan;
+use super::schema::Draco;
+use crate::asset::error::{Context, Result, bail, contain_panic, ensure};
+use crate::asset::{Topology, limits};
+
+/// Room for far more attributes than any exporter writes.
+const MOST_BYTES_PER_VERTEX: u64 = 512;
+
+pub struct DracoMesh<'a> {
+    json: &'a Draco,
+    mesh: Mesh,
+}
+
+impl<'a> DracoMesh<'a> {
+    /// Decodes a stream that may not outgrow its primitive's plan, which was checked against the limits.
+    pub fn decode(document: &Document, json: &'a Draco, plan: &Plan) -> Result<Self> {
+        ensure!(plan.mode.topology() == Topology::Triangles, "Draco can only hold triangles");
+        let bytes = document.buffers.view(json.buffer_view)?;
+        // Encoders can split vertices, up to one for each corner, and leave the accessors' counts as they were.
+        let most_vertices = plan.vertices.max(plan.corners).min(limits::VERTICES.most);
+        let mut allowed = DecodeLimits::default();
+        allowed.max_points = most_vertices;
+        allowed.max_faces = plan.corners / 3;
+        allowed.max_decoded_bytes = allowed.max_decoded_bytes.min(most_vertices * MOST_BYTES_PER_VERTEX);
+        let mut mesh = Mesh::new();
+        let mut stream = DecoderBuffer::new(bytes).with_limits(allowed);
+        contain_panic(|| MeshDecoder::new().decode(&mut stream, &mut mesh).at("Draco"))?;
+        ensure!(mesh.num_points() as u64 <= most_vertices, "Draco holds more vertices than the primitive states");
+        Ok(Self { json, mesh })
+    }
+
+    pub fn triangles(&self) -> Vec<u32> {
+        self.mesh.faces().iter().flatten().map(|point| point.0).collect()
+    }
+
+    /// The attribute's components, or `None` if it is stored outside the stream.
+    pub fn attribute(&self, name: &str, accessor: &Accessor) -> Result<Option<Vec<f32>>> {
+        let Some(&id) = self.json.attributes.get(name) else { return Ok(None) };
+        let Some(attribute) = self.mesh.attribute_by_unique_id(id) else { bail!("Draco has no attribute {id}") };
+        Ok(Some(accessor.normalize(attribute.read_f32s(self.mesh.num_points(), accessor.width))))
+    }
+}
