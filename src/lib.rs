@@ -13,3 +13,14 @@ pub mod gpu;
 pub mod graph;
 
 pub mod frame;
+
+#[cfg(feature = "scene")]
+pub mod scene;
+
+pub mod gi;
+
+#[cfg(feature = "scene")]
+pub mod passes;
+
+#[cfg(feature = "scene")]
+pub mod renderer;

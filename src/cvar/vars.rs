@@ -74,7 +74,7 @@ cvars! {
     DOWNSCALE "ssgi.downscale": u32 [Int 0 to 2] = |s| by_chain(s, 0, by_quality(s, 2, 1, 1), by_quality(s, 2, 1, 1));
     /// How deep a surface on the screen is taken to be, as a share of its distance from the ray's start. `naive` and
     /// `classic` use 2 m.
-    THICKNESS "ssgi.thickness": f32 [Float 0.01 to 16.0] = |_| 0.7;
+    THICKNESS "ssgi.thickness": f32 [Float 0.0 to 16.0] = |_| 0.3;
     /// Feeds last frame's indirect light back in, for further bounces in `screen` and `hybrid`.
     BOUNCES "ssgi.bounces": bool = |_| true;
     /// Radiance of what `screen` cannot see, as a share of the typical radiance on the screen. 0 makes it black.
@@ -92,7 +92,7 @@ cvars! {
     CLAMP_GAMMA "ssgi.temporal.clamp_gamma": f32 [Float -1000.0 to 1000.0] = |s| by_chain(s, 99.0, 3.0, 99.0);
 
     /// The most diffuse world rays in a frame. A larger view shares each ray among more pixels.
-    WORLD_RAYS "hybrid.rays": u32 [Int 1024 to 4194304] as "rays" = |s| by_quality(s, 65_536, 131_072, 524_288);
+    WORLD_RAYS "hybrid.rays": u32 [Int 1024 to 1048576] as "rays" = |s| by_quality(s, 65_536, 131_072, 524_288);
     /// World rays in a frame that refresh the cache of further bounces.
     CACHE_RAYS "hybrid.cache_rays": u32 [Int 1024 to 262144] as "rays" = |s| by_quality(s, 16_384, 32_768, 65_536);
     /// Side of a cache cell, as a share of its distance from the camera.
@@ -101,6 +101,8 @@ cvars! {
     WORLD_RADIUS "hybrid.radius": f32 [Float 0.001 to 0.25] = |_| 0.04;
     /// Splits each sample per pixel of `reference` over this many frames, to keep frames short.
     REFERENCE_SLICES "reference.slices": u32 [Int 1 to 1024] as "frames" = |_| 1;
+    /// Chooses among independent sets of random numbers for `reference`.
+    REFERENCE_SEED "reference.seed": u32 [Int 0 to 255] = |_| 0;
 
     /// The sky. `auto` takes the map if one is loaded, else lights the scene without drowning its own lights.
     /// `daylight` adds a sun unless the scene has one.
@@ -128,7 +130,7 @@ cvars! {
     EXPOSURE_BIAS "exposure.bias": f32 [Float -40.0 to 40.0] as "stops" = |_| 0.0;
     /// The tone curve: Khronos PBR Neutral, AgX or ACES.
     TONE_CURVE "tone.curve": ToneCurve = |_| ToneCurve::Neutral;
-    /// What to show: `final`, or a buffer such as `albedo`, `normal`, `depth`, `motion`, `direct` or `gi.raw`.
+    /// What to show: `final`, or a buffer such as `indirect`, `albedo`, `normal`, `depth`, `motion` or `gi.raw`.
     VIEW_SHOW "view.show": String = |_| "final".into();
     /// Renders at this share of the view's width and height, and scales up over time.
     VIEW_SCALE "view.scale": f32 [Float 0.25 to 1.0] = |_| 1.0;

@@ -2,10 +2,12 @@
 
 mod extension;
 mod gbuffer;
+mod sky;
 mod view;
 
 pub use extension::{Extension, Frame, InjectionPoint};
 pub use gbuffer::GBuffer;
+pub use sky::Sky;
 pub use view::{Eye, FrameView, ViewInfo};
 
 /// The format of scene colour: pre-exposed radiance.

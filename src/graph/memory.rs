@@ -29,16 +29,10 @@ impl Allocation {
                 return too_large(format!("{size} bytes"), limits.max_storage_buffer_binding_size.into());
             }
             // Every usage that the format allows, so that any two textures of one shape can share memory.
-            Desc::Texture(desc) => Object::Texture(device.create_texture(&wgpu::TextureDescriptor {
-                label: Some(name),
-                size: wgpu::Extent3d { width: desc.size.x, height: desc.size.y, depth_or_array_layers: desc.layers },
-                mip_level_count: desc.mips,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format: desc.format,
-                usage: desc.format.guaranteed_format_features(wgpu::Features::empty()).allowed_usages,
-                view_formats: &[],
-            })),
+            Desc::Texture(desc) => {
+                let usage = desc.format.guaranteed_format_features(wgpu::Features::empty()).allowed_usages;
+                Object::Texture(desc.create(device, name, usage))
+            }
             Desc::Buffer(size) => {
                 use wgpu::BufferUsages as Usage;
                 let usage = Usage::STORAGE | Usage::INDIRECT | Usage::COPY_SRC;

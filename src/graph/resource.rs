@@ -20,6 +20,20 @@ impl TextureDesc {
         Self { size, format, mips: 1, layers: 1 }
     }
 
+    /// Makes a texture of this shape outside any graph, to [import](super::Graph::import) later.
+    pub fn create(&self, device: &wgpu::Device, label: &str, usage: wgpu::TextureUsages) -> wgpu::Texture {
+        device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width: self.size.x, height: self.size.y, depth_or_array_layers: self.layers },
+            mip_level_count: self.mips,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: self.format,
+            usage,
+            view_formats: &[],
+        })
+    }
+
     pub(super) fn of(texture: &wgpu::Texture) -> Self {
         Self {
             size: UVec2::new(texture.width(), texture.height()),
@@ -29,7 +43,8 @@ impl TextureDesc {
         }
     }
 
-    fn mip_size(&self, mip: u32) -> UVec2 {
+    /// The size of one mip.
+    pub fn mip_size(&self, mip: u32) -> UVec2 {
         (self.size >> mip).max(UVec2::ONE)
     }
 }

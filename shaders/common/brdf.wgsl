@@ -1,0 +1,112 @@
+// glTF's BRDF: Lambert under a GGX lobe with height-correlated Smith masking and Schlick's Fresnel.
+
+import package::common::math::{PI, TAU, basis_around, luminance, max3, square};
+
+struct Surface {
+    normal: vec3f,
+    // Perceptual: the square root of GGX's alpha.
+    roughness: f32,
+    // Diffuse reflectance, less what the specular layer takes at normal incidence.
+    albedo: vec3f,
+    f0: vec3f,
+    f90: f32,
+}
+
+// Keeps a perfect mirror's lobe within single precision.
+const LEAST_ALPHA = 1e-3;
+
+fn ggx_alpha(surface: Surface) -> f32 {
+    return max(square(surface.roughness), LEAST_ALPHA);
+}
+
+fn schlick(cosine: f32) -> f32 {
+    let m = saturate(1.0 - cosine);
+    return square(m * m) * m;
+}
+
+// Written with the sine, which keeps its precision near the peak.
+fn ggx_distribution(normal: vec3f, half_vector: vec3f, alpha: f32) -> f32 {
+    let sine = cross(normal, half_vector);
+    return square(alpha / (dot(sine, sine) + square(alpha * dot(normal, half_vector)))) / PI;
+}
+
+fn smith_root(cosine: f32, alpha: f32) -> f32 {
+    return sqrt(mix(cosine * cosine, 1.0, alpha * alpha));
+}
+
+// The masking-shadowing term over 4 (n·v)(n·l).
+fn ggx_visibility(n_v: f32, n_l: f32, alpha: f32) -> f32 {
+    return 0.5 / (n_l * smith_root(n_v, alpha) + n_v * smith_root(n_l, alpha));
+}
+
+// The BRDF times the cosine of the light.
+fn reflectance(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
+    let n_l = dot(surface.normal, to_light);
+    if n_l <= 0.0 {
+        return vec3f(0.0);
+    }
+    let half_vector = normalize(to_eye + to_light);
+    let alpha = ggx_alpha(surface);
+    let grazing = schlick(dot(to_eye, half_vector));
+    let lobe = ggx_distribution(surface.normal, half_vector, alpha)
+        * ggx_visibility(max(dot(surface.normal, to_eye), 1e-4), n_l, alpha);
+    return (surface.albedo * (1.0 - surface.f90 * grazing) / PI + mix(surface.f0, vec3f(surface.f90), grazing) * lobe) * n_l;
+}
+
+// The share of uniform light that the specular lobe reflects. These are our own rational fits to its two split-sum
+// integrals, each within 0.011 where n·v > 0.2.
+fn specular_albedo(surface: Surface, n_v: f32) -> vec3f {
+    let a = ggx_alpha(surface);
+    let m = clamp(n_v, 0.04, 1.0);
+    let lost = a * (0.1037 * m + a * (0.035 + m * (2.7193 * a - 0.2136)))
+        / (m * m * (0.897 - 1.0584 * a) + a * (a + m * (3.9429 * a - 1.0119)));
+    let slant = a * square(1.0 - m);
+    let grazing = schlick(m) * (m + 0.4954) / (m + 0.4954 + slant * (5.2543 + 23.1687 * a))
+        + 1.2199 * slant / (1.0 + 400.7 * a * a);
+    return surface.f0 * (1.0 - lost - grazing) + surface.f90 * grazing;
+}
+
+// The specular lobe's share of the reflected energy.
+fn specular_share(surface: Surface, n_v: f32) -> f32 {
+    let specular = luminance(specular_albedo(surface, n_v));
+    return specular / max(specular + luminance(surface.albedo), 1e-6);
+}
+
+fn has_specular(surface: Surface) -> bool {
+    return max(max3(surface.f0), surface.f90) > 0.0;
+}
+
+// A direction with density cos / pi.
+fn sample_cosine(normal: vec3f, u: vec2f) -> vec3f {
+    let turn = TAU * u.x;
+    return basis_around(normal) * vec3f(vec2f(cos(turn), sin(turn)) * sqrt(u.y), sqrt(1.0 - u.y));
+}
+
+// A reflection off a visible microfacet, by spherical caps (Dupuy and Benyoub 2023). It may point below the surface.
+fn sample_ggx(surface: Surface, to_eye: vec3f, u: vec2f) -> vec3f {
+    let basis = basis_around(surface.normal);
+    let stretch = vec3f(vec2f(ggx_alpha(surface)), 1.0);
+    let eye = normalize((to_eye * basis) * stretch);
+    let z = mix(1.0, -eye.z, u.y);
+    let turn = TAU * u.x;
+    let on_cap = vec3f(vec2f(cos(turn), sin(turn)) * sqrt(saturate(1.0 - z * z)), z);
+    return reflect(-to_eye, basis * normalize((on_cap + eye) * stretch));
+}
+
+// The density of `sample_ggx`.
+fn ggx_density(surface: Surface, to_eye: vec3f, to_light: vec3f) -> f32 {
+    let alpha = ggx_alpha(surface);
+    let n_v = max(dot(surface.normal, to_eye), 1e-4);
+    return ggx_distribution(surface.normal, normalize(to_eye + to_light), alpha) * 0.5 / (n_v + smith_root(n_v, alpha));
+}
+
+// A direction above the surface, spread as the specular lobe is. Light from such directions needs no weight but
+// `specular_albedo`.
+fn sample_lobe(surface: Surface, to_eye: vec3f, u: vec2f) -> vec3f {
+    // Smaller `u.y` is nearer the mirror direction, which always lies above the surface.
+    var direction = sample_ggx(surface, to_eye, u);
+    if dot(direction, surface.normal) <= 0.0 {
+        direction = sample_ggx(surface, to_eye, vec2f(fract(u.x * 16.0), fract(u.y * 16.0) * 0.6));
+    }
+    return select(reflect(-to_eye, surface.normal), direction, dot(direction, surface.normal) > 0.0);
+}

@@ -1,0 +1,71 @@
+// Fills the directions that the screen left open with the light of the world rays nearby.
+//
+// A world ray measures all the light at its cell. What it has beyond the screen's near light belongs to the open
+// directions, and changes slowly enough to share widely. So nothing is counted twice, and where the screen is wrong
+// on average the world rays put it right.
+
+import package::common::{
+    math::{TAU, square, storable},
+    packing::{pack_rgb9e5, unpack_rgb9e5},
+    random::{hilbert_index, spread_noise},
+    view::{is_sky, pixel_size, view, view_position},
+};
+import package::gi::{
+    hybrid::world::{unpack_far_light, world},
+    screen::{chain::{cell_point, cell_width, chain, load_guide}, texels::NO_SAMPLE},
+};
+
+var near_light: texture_2d<u32>;
+var far_light: texture_2d<u32>;
+var glossy_light: texture_2d<u32>;
+var raw_light: texture_storage_2d<rg32uint, write>;
+
+const TAPS = 12u;
+// A turn by the golden angle.
+const NEXT_TAP = mat2x2f(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
+// A tap counts for nothing this far off the surface's plane, and this far away, both in radii.
+const OFF_PLANE_RADII = 0.25;
+const FARTHEST_RADII = 3.0;
+// Added to every open share, so that a cell that the screen closes in still takes its correction.
+const LEAST_OPEN = 0.05;
+
+@compute @workgroup_size(16, 16)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= chain.size) {
+        return;
+    }
+    let cell = vec2i(id.xy);
+    let guide = load_guide(cell);
+    if is_sky(guide.depth) {
+        textureStore(raw_light, cell, vec4u(0u, NO_SAMPLE, 0u, 0u));
+        return;
+    }
+    let position = view_position(cell_point(cell), guide.depth);
+    let side = f32(world.block_side);
+    let radius = max(world.radius * f32(view.size.y) / cell_width(), side) / side;
+    let per_radius = 1.0 / (radius * side * cell_width() * pixel_size(guide.depth));
+    let noise = spread_noise(hilbert_index(id.xy), view.frame + 1000u);
+    let centre = (vec2f(cell) + 0.5) / side;
+
+    var heading = vec2f(cos(TAU * noise.x), sin(TAU * noise.x));
+    var excess = vec3f(0.0);
+    var open = 1e-30;
+    for (var index = 0u; index < TAPS; index++) {
+        let wanted = centre + heading * (radius * (f32(index) + noise.y) / f32(TAPS));
+        heading = NEXT_TAP * heading;
+        // Taps beyond the border fold back into the view.
+        let last = vec2f(world.blocks) - 0.01;
+        let block = vec2u(max(last - abs(last - abs(wanted)), vec2f(0.0)));
+        let tap = unpack_far_light(textureLoad(far_light, block, 0));
+        let offset = (view_position(cell_point(vec2i(block * world.block_side + tap.offset)), tap.depth) - position) * per_radius;
+        let aligned = square(square(square(saturate(dot(tap.normal, guide.normal)))));
+        let close = saturate(1.0 - abs(dot(offset, guide.normal)) / OFF_PLANE_RADII) * saturate(1.0 - dot(offset, offset) / square(FARTHEST_RADII));
+        // A thin thing may have no tap of its own surface, and then takes the nearest others.
+        let weight = (aligned * close + 1e-4 / (1.0 + dot(offset, offset))) * f32(!is_sky(tap.depth));
+        excess += tap.excess * weight;
+        open += (tap.open + LEAST_OPEN) * weight;
+    }
+    let near = textureLoad(near_light, cell, 0);
+    let diffuse = unpack_rgb9e5(near.x) + excess * ((bitcast<f32>(near.y) + LEAST_OPEN) / open);
+    textureStore(raw_light, cell, vec4u(pack_rgb9e5(storable(diffuse)), textureLoad(glossy_light, cell, 0).x, 0u, 0u));
+}

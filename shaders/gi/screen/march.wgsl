@@ -1,0 +1,81 @@
+// The light that reaches each cell this frame.
+//
+// With `near_only`, world rays supply all that the screen does not, so the second word is the share of open
+// directions in place of specular light.
+
+import package::common::{
+    brdf::{Surface, sample_cosine, sample_lobe},
+    math::storable,
+    packing::pack_rgb9e5,
+    random::{hilbert_index, spread_noise},
+    view::{direction_to_eye, is_sky, view, view_position},
+};
+import package::gi::screen::{
+    ambient::ambient_light,
+    chain::{cell_pixel, chain, load_guide},
+    fan::march_fan,
+    glossy::march_glossy,
+    texels::{MATTE, NO_SAMPLE},
+    unseen::{survey_screen, unseen_radiance},
+};
+
+var raw_light: texture_storage_2d<rg32uint, write>;
+
+fn gather(cell: vec2i) -> vec2u {
+    let guide = load_guide(cell);
+    if is_sky(guide.depth) {
+        return vec2u(0u, NO_SAMPLE);
+    }
+    let pixel = cell_pixel(cell, guide.corner);
+    let point = vec2f(pixel) + 0.5;
+    let position = view_position(point, guide.depth);
+    let place = hilbert_index(vec2u(cell));
+    let unseen = unseen_radiance();
+
+    var diffuse = vec3f(0.0);
+    var open = 0.0;
+    for (var index = 0u; index < chain.rays; index++) {
+        let noise = spread_noise(place * chain.rays + index, view.frame);
+        let ray = sample_cosine(guide.normal, noise.xy);
+        let fan = march_fan(point, position, guide.normal, ray, noise.zw, unseen);
+        diffuse += fan.radiance + unseen * fan.open;
+        open += fan.open;
+        if fan.ray_is_open {
+            // The ray samples how much of the open share is ambient light, and not unseen surfaces after all.
+            let ambient = ambient_light(pixel, position, guide.normal, ray, 1.0);
+            diffuse += ambient.rgb - unseen * ambient.a;
+        }
+    }
+    let diffuse_word = pack_rgb9e5(storable(diffuse / f32(chain.rays)));
+    @if(near_only) return vec2u(diffuse_word, bitcast<u32>(open / f32(chain.rays)));
+
+    @if(!near_only) {
+        if guide.roughness == MATTE {
+            return vec2u(diffuse_word, NO_SAMPLE);
+        }
+        let noise = spread_noise(place, view.frame);
+        let lobe = Surface(guide.normal, guide.roughness, vec3f(0.0), vec3f(1.0), 1.0);
+        let ray = sample_lobe(lobe, direction_to_eye(position), noise.xy);
+        var specular = march_glossy(position, guide.normal, ray, guide.roughness, noise.z, unseen);
+        if specular.a == 0.0 {
+            let ambient = ambient_light(pixel, position, guide.normal, ray, guide.roughness);
+            specular = vec4f(ambient.rgb + unseen * (1.0 - ambient.a), 1.0);
+        }
+        return vec2u(diffuse_word, pack_rgb9e5(storable(specular.rgb)));
+    }
+}
+
+@compute @workgroup_size(16, 16)
+fn main(
+    @builtin(global_invocation_id) id: vec3u,
+    @builtin(workgroup_id) tile: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    // A pass of its own would cost more in overhead than this workgroup's extra work does.
+    @if(!near_only) if all(tile.xy == vec2u(0u)) {
+        survey_screen(thread);
+    }
+    if all(id.xy < chain.size) {
+        textureStore(raw_light, id.xy, vec4u(gather(vec2i(id.xy)), 0u, 0u));
+    }
+}

@@ -1,0 +1,118 @@
+// Reads the GBuffer once, and writes the guide and every level of the pyramid.
+
+import package::common::{
+    brdf::has_specular,
+    gbuffer::{load_depth, load_motion, load_surface},
+    math::storable,
+    packing::{pack_rgb9e5, unpack_rgb9e5},
+    view::{SKY, direction_to_eye, is_sky, pixel_size, previous_position, view, view_height, view_position},
+};
+import package::gi::{
+    combine::load_direct,
+    screen::{
+        chain::{cell_pixel, cell_width, chain, clamp_cell},
+        pyramid::{LEVELS, PYRAMID_TILE, level_corner},
+        texels::{Guide, MATTE, pack_guide, pack_surfel, unpack_history},
+        unseen::unseen_radiance,
+    },
+};
+
+var previous_history: texture_2d<u32>;
+// Last frame's diffuse light before accumulation. It passes a bounce on every frame, where history would take many.
+var feedback: texture_2d<u32>;
+var new_guide: texture_storage_2d<rg32uint, write>;
+var new_pyramid: texture_storage_2d<rg32uint, write>;
+
+// Two points are on one surface while their depths differ by less than this many times their distance on the screen.
+const MOST_SLOPE = 10.0;
+// Last frame's light is taken while the depth is within this share of the view's height.
+const FEEDBACK_TOLERANCE = 0.1;
+// About the share of its reflectance that a specular lobe returns.
+const SPECULAR_BOUNCE = 0.8;
+
+var<workgroup> tile_surfels: array<u32, PYRAMID_TILE * PYRAMID_TILE>;
+var<workgroup> tile_radiance: array<vec3f, PYRAMID_TILE * PYRAMID_TILE>;
+
+fn corner_of(index: u32) -> vec2u {
+    return vec2u(index & 1u, index >> 1u);
+}
+
+fn same_surface(depths: vec4f, depth: f32, pixels: f32) -> vec4f {
+    return step(abs(depths - depth), vec4f(MOST_SLOPE * pixels * pixel_size(depth)));
+}
+
+// A cell that holds a silhouette takes its nearest or its farthest pixel, in a checkerboard, so that both sides of the
+// silhouette, and things one pixel wide, have cells.
+fn choose_pixel(cell: vec2i, depths: vec4f) -> u32 {
+    let ranked = select(-depths * step(depths, vec4f(0.5 * SKY)), depths, ((cell.x ^ cell.y) & 1) == 0);
+    let best = min(min(ranked.x, ranked.y), min(ranked.z, ranked.w));
+    let index = select(select(select(3u, 2u, ranked.z == best), 1u, ranked.y == best), 0u, ranked.x == best);
+    return select(index, 0u, !is_sky(depths.x) && all(same_surface(depths, depths.x, 1.0) > vec4f(0.0)));
+}
+
+// Last frame's diffuse light at this surface, and the age of its history.
+fn last_light(cell: vec2i, pixel: vec2i, position: vec3f) -> vec4f {
+    let was = vec2i(floor(vec2f(cell) + 0.5 + load_motion(pixel, position) / cell_width()));
+    let nearest = clamp_cell(was);
+    let history = unpack_history(textureLoad(previous_history, nearest, 0));
+    let light = unpack_rgb9e5(textureLoad(feedback, nearest, 0).x) * view.history_exposure;
+    let known = history.age > 0.0 && abs(history.depth + previous_position(position).z) < FEEDBACK_TOLERANCE * view_height(-position.z);
+    return select(vec4f(unseen_radiance(), 0.0), vec4f(light, min(history.age, chain.most_age) * f32(all(was == nearest))), known);
+}
+
+fn build_levels(tile: vec2u, thread: u32) {
+    for (var level = 1u; level < LEVELS; level++) {
+        workgroupBarrier();
+        let side = PYRAMID_TILE >> level;
+        if thread < side * side {
+            // Each texel takes the place of its first child.
+            let texel = vec2u(thread & (side - 1u), thread >> (LEVELS - 1u - level));
+            let first = (texel.y * PYRAMID_TILE + texel.x) << level;
+            let children = first + (vec4u(0u, 1u, PYRAMID_TILE, PYRAMID_TILE + 1u) << vec4u(level - 1u));
+            let surfels = vec4u(tile_surfels[children.x], tile_surfels[children.y], tile_surfels[children.z], tile_surfels[children.w]);
+            let picked = (chain.pick >> vec2u(level - 1u)) & vec2u(1u);
+            let kept = select(select(surfels.x, surfels.y, picked.x == 1u), select(surfels.z, surfels.w, picked.x == 1u), picked.y == 1u);
+            let weights = same_surface(bitcast<vec4f>(surfels), bitcast<f32>(kept), cell_width() * f32(1u << (level - 1u)));
+            let all_four = mat4x3f(tile_radiance[children.x], tile_radiance[children.y], tile_radiance[children.z], tile_radiance[children.w]);
+            let radiance = all_four * weights / dot(weights, vec4f(1.0));
+            tile_surfels[first] = kept;
+            tile_radiance[first] = radiance;
+            textureStore(new_pyramid, level_corner(level) + tile * side + texel, vec4u(kept, pack_rgb9e5(radiance), 0u, 0u));
+        }
+    }
+}
+
+@compute @workgroup_size(PYRAMID_TILE, PYRAMID_TILE)
+fn main(
+    @builtin(global_invocation_id) id: vec3u,
+    @builtin(workgroup_id) tile: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    let cell = clamp_cell(vec2i(id.xy));
+    var depths: vec4f;
+    var colors: mat4x3f;
+    for (var index = 0u; index < 4u; index++) {
+        depths[index] = load_depth(cell_pixel(cell, corner_of(index)));
+        colors[index] = load_direct(cell_pixel(cell, corner_of(index)));
+    }
+    let chosen = choose_pixel(cell, depths);
+    let depth = select(select(depths.x, depths.y, chosen == 1u), select(depths.z, depths.w, chosen == 3u), chosen >= 2u);
+    let pixel = cell_pixel(cell, corner_of(chosen));
+    let position = view_position(vec2f(pixel) + 0.5, depth);
+    let surface = load_surface(pixel, direction_to_eye(position));
+
+    let last = last_light(cell, pixel, position);
+    let weights = same_surface(depths, depth, cell_width());
+    let bounced = saturate(surface.albedo + SPECULAR_BOUNCE * surface.f0) * last.rgb * chain.bounces;
+    let radiance = storable(colors * weights / dot(weights, vec4f(1.0)) + bounced) * chain.lit * f32(!is_sky(depth));
+
+    if all(id.xy < chain.size) {
+        let glossy = has_specular(surface) && surface.roughness <= chain.max_roughness;
+        let roughness = select(MATTE, min(surface.roughness, 0.98), glossy);
+        textureStore(new_guide, cell, pack_guide(Guide(depth, corner_of(chosen), surface.normal, roughness, last.a)));
+    }
+    tile_surfels[thread] = pack_surfel(depth, surface.normal);
+    tile_radiance[thread] = radiance;
+    textureStore(new_pyramid, id.xy, vec4u(pack_surfel(depth, surface.normal), pack_rgb9e5(radiance), 0u, 0u));
+    build_levels(tile.xy, thread);
+}

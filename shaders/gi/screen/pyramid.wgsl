@@ -1,0 +1,48 @@
+// The HZB: five levels of depth, normal and radiance, side by side in one texture so that one pass can write them.
+//
+// A coarse texel keeps the exact surface of one cell under it, a different one each frame, with the mean radiance of
+// that surface. A minimum or a mean of depths would make surfaces that are not there.
+
+import package::common::{packing::unpack_unnormalized, view::{view, view_position}};
+import package::gi::screen::chain::{cell_point, chain};
+
+const LEVELS = 5u;
+// Cells under a texel of the last level.
+const PYRAMID_TILE = 16u;
+
+var pyramid: texture_2d<u32>;
+
+// Level 0 is on the left; the others lie one below another on its right.
+fn level_corner(level: u32) -> vec2u {
+    let padded = (chain.size + PYRAMID_TILE - 1u) & vec2u(~(PYRAMID_TILE - 1u));
+    return select(vec2u(padded.x, padded.y - ((2u * padded.y) >> level)), vec2u(0u), level == 0u);
+}
+
+// A small piece of a plane.
+struct Surfel {
+    position: vec3f,
+    // Not normalised.
+    normal: vec3f,
+    radiance: u32,
+}
+
+fn load_surfel(point: vec2f, level: u32) -> Surfel {
+    let texel = min(vec2u(point) >> vec2u(chain.shift), chain.size - 1u) >> vec2u(level);
+    let words = textureLoad(pyramid, level_corner(level) + texel, 0);
+    let cell = min((texel << vec2u(level)) | (chain.pick & vec2u((1u << level) - 1u)), chain.size - 1u);
+    return Surfel(view_position(cell_point(vec2i(cell)), bitcast<f32>(words.x)), unpack_unnormalized(words.x, 5u), words.y);
+}
+
+// The level whose texels are at most this many pixels wide.
+fn level_for(pixels: f32) -> u32 {
+    return u32(clamp(i32(bitcast<u32>(pixels) >> 23u) - 127 - i32(chain.shift), 0, i32(LEVELS) - 1));
+}
+
+// The depth of a surfel's plane at a point of the screen, given as view-space XY at a divisor of 1. It stays within
+// `slack` of the surfel's own.
+fn plane_depth(surfel: Surfel, across: vec2f, slack: f32) -> f32 {
+    let lean = dot(surfel.normal.xy, across);
+    let offset = dot(surfel.normal, surfel.position);
+    let depth = (offset - lean * (1.0 - view.perspective)) / min(lean * view.perspective - surfel.normal.z, -1e-4);
+    return clamp(depth, -surfel.position.z - slack, slack - surfel.position.z);
+}

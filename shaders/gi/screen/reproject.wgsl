@@ -1,0 +1,67 @@
+// Finds a surface in last frame's history, rejecting each tap that lay on another.
+
+import package::common::{
+    math::rotation_of,
+    view::{camera_motion, pixel_size, position_along, previous_position, view, view_height},
+};
+import package::gi::screen::{chain::{cell_point, cell_width, chain, clamp_cell}, texels::{History, unpack_history}};
+
+var previous_history: texture_2d<u32>;
+
+// A tap is the same surface within this share of the view's height from its plane, and this cosine of its normal.
+const PLANE_TOLERANCE = 0.005;
+const LEAST_NORMAL_COSINE = 0.6;
+
+// A surface as it was in last frame's view space.
+struct Sought {
+    position: vec3f,
+    normal: vec3f,
+    tolerance: f32,
+}
+
+// Sums of light and age, and of their weights.
+struct Found {
+    diffuse: vec3f,
+    age: f32,
+    specular: vec3f,
+    weight: f32,
+}
+
+fn add_tap(found: ptr<function, Found>, sought: Sought, cell: vec2i, weight: f32) {
+    let tap = unpack_history(textureLoad(previous_history, clamp_cell(cell), 0));
+    let off_plane = abs(dot(position_along(view.previous_rays, cell_point(cell), tap.depth) - sought.position, sought.normal));
+    let same = tap.age > 0.0 && off_plane < sought.tolerance && dot(tap.normal, sought.normal) > LEAST_NORMAL_COSINE;
+    let counted = select(0.0, weight, same && all(cell == clamp_cell(cell)));
+    (*found).diffuse += tap.diffuse * counted;
+    (*found).specular += tap.specular * counted;
+    (*found).age += tap.age * counted;
+    (*found).weight += counted;
+}
+
+// The age is 0 for a surface that was not in view. `motion` is in pixels.
+fn reproject(cell: vec2i, position: vec3f, normal: vec3f, motion: vec2f) -> History {
+    // An object's own motion in depth is unknown, so it is taken to be like its motion across the screen.
+    let own_motion = length(motion - camera_motion(cell_point(cell), position));
+    let tolerance = PLANE_TOLERANCE * view_height(-position.z) + (cell_width() + 2.0 * own_motion) * pixel_size(-position.z);
+    let sought = Sought(previous_position(position), rotation_of(view.previous_from_view) * normal, tolerance);
+
+    let was = vec2f(cell) + motion / cell_width();
+    let first = vec2i(floor(was));
+    let share = fract(was);
+    var found: Found;
+    add_tap(&found, sought, first, (1.0 - share.x) * (1.0 - share.y));
+    add_tap(&found, sought, first + vec2i(1, 0), share.x * (1.0 - share.y));
+    add_tap(&found, sought, first + vec2i(0, 1), (1.0 - share.x) * share.y);
+    add_tap(&found, sought, first + vec2i(1, 1), share.x * share.y);
+    if found.weight < 1e-4 {
+        // Jitter flips a cell on a silhouette from one side to the other. A neighbour still has its surface.
+        let nearest = vec2i(round(was));
+        add_tap(&found, sought, nearest + vec2i(-1, 0), 1.0);
+        add_tap(&found, sought, nearest + vec2i(1, 0), 1.0);
+        add_tap(&found, sought, nearest + vec2i(0, -1), 1.0);
+        add_tap(&found, sought, nearest + vec2i(0, 1), 1.0);
+    }
+    let scale = 1.0 / max(found.weight, 1e-4);
+    let exposed = scale * view.history_exposure;
+    return History(-position.z, min(found.age * scale, chain.most_age), normal, found.diffuse * exposed, found.specular * exposed);
+}

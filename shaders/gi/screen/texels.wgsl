@@ -1,0 +1,65 @@
+// The packed texels that the chain's passes hand each other. Normals are in view space and light is pre-exposed.
+//
+//   guide    RG32Uint    depth, whose two lowest bits say which pixel of the cell it is | normal, roughness, age
+//   pyramid  RG32Uint    depth, whose ten lowest bits are a normal | radiance
+//   light    RG32Uint    diffuse | specular, or NO_SAMPLE
+//   history  RGBA32Uint  depth, whose lowest byte is the age | diffuse RG | diffuse B, normal | specular
+
+import package::common::packing::{pack_direction, pack_rgb9e5, round_to_half, unpack_direction, unpack_rgb9e5};
+
+// In place of specular light: this cell cast no glossy ray.
+const NO_SAMPLE = 0xffffffffu;
+// As a guide's roughness: the cell reflects the diffuse light, and never casts a glossy ray.
+const MATTE = 1.0;
+const MOST_GUIDE_AGE = 15.0;
+const MOST_AGE = 255.0;
+
+struct Guide {
+    depth: f32,
+    corner: vec2u,
+    normal: vec3f,
+    roughness: f32,
+    // Roughly how many frames of history the cell has.
+    age: f32,
+}
+
+fn pack_guide(guide: Guide) -> vec4u {
+    let depth = (bitcast<u32>(guide.depth) & ~3u) | guide.corner.x | (guide.corner.y << 1u);
+    let roughness = u32(guide.roughness * 63.0 + 0.5);
+    return vec4u(depth, pack_direction(guide.normal, 11u) | (roughness << 22u) | (u32(min(guide.age, MOST_GUIDE_AGE)) << 28u), 0u, 0u);
+}
+
+fn unpack_guide(texel: vec4u) -> Guide {
+    let code = (texel.y >> 22u) & 63u;
+    let roughness = select(f32(code) / 63.0, MATTE, code == 63u);
+    return Guide(bitcast<f32>(texel.x), vec2u(texel.x, texel.x >> 1u) & vec2u(1u), unpack_direction(texel.y, 11u), roughness, f32(texel.y >> 28u));
+}
+
+// The first word of a pyramid texel. Read as a float it is the depth, to within 0.01%.
+fn pack_surfel(depth: f32, normal: vec3f) -> u32 {
+    return (bitcast<u32>(depth) & ~1023u) | pack_direction(normal, 5u);
+}
+
+struct History {
+    depth: f32,
+    // Frames accumulated; 0 in a new texture.
+    age: f32,
+    normal: vec3f,
+    diffuse: vec3f,
+    specular: vec3f,
+}
+
+fn pack_history(history: History) -> vec4u {
+    let diffuse = round_to_half(history.diffuse);
+    return vec4u(
+        (bitcast<u32>(history.depth) & ~255u) | u32(min(history.age + 0.5, MOST_AGE)),
+        pack2x16float(diffuse.rg),
+        pack2x16float(vec2f(diffuse.b, 0.0)) | (pack_direction(history.normal, 8u) << 16u),
+        pack_rgb9e5(history.specular),
+    );
+}
+
+fn unpack_history(texel: vec4u) -> History {
+    let diffuse = vec3f(unpack2x16float(texel.y), unpack2x16float(texel.z & 0xffffu).x);
+    return History(bitcast<f32>(texel.x), f32(texel.x & 255u), unpack_direction(texel.z >> 16u, 8u), diffuse, unpack_rgb9e5(texel.w));
+}

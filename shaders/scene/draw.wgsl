@@ -1,0 +1,26 @@
+// The vertex stage that every raster pass shares.
+
+import package::scene::vertex::{Vertex, instances, place_vertex};
+
+// For each instance of a draw: the scene's instance, and the view it is drawn for.
+var<storage> draw_items: array<vec2u>;
+var<storage> draw_views: array<mat4x4f>;
+
+struct VertexInput {
+    @builtin(instance_index) item: u32,
+    @location(0) first: vec4u,
+    @location(1) second: vec4u,
+    @location(2) third: vec4u,
+}
+
+struct Drawn {
+    clip: vec4f,
+    vertex: Vertex,
+    material: u32,
+}
+
+fn draw_vertex(input: VertexInput) -> Drawn {
+    let item = draw_items[input.item];
+    let vertex = place_vertex(item.x, input.first, input.second, input.third);
+    return Drawn(draw_views[item.y] * vec4f(vertex.position, 1.0), vertex, instances[item.x].material);
+}

@@ -1,0 +1,49 @@
+// Punctual lights, as KHR_lights_punctual defines them.
+
+import package::common::math::square;
+
+struct Light {
+    position: vec3f,
+    directional: u32,
+    direction: vec3f,
+    // 0 for no limit.
+    inverse_range_squared: f32,
+    intensity: vec3f,
+    spot_scale: f32,
+    spot_offset: f32,
+}
+
+struct Lighting {
+    light_count: u32,
+    // The directional lights come first.
+    sun_count: u32,
+    // These turn a material's emission, and an unlit colour, into pre-exposed radiance.
+    emissive_scale: f32,
+    unlit_scale: f32,
+}
+
+var<storage> lights: array<Light>;
+var<uniform> lighting: Lighting;
+
+const UNBOUNDED = 1e30;
+
+// Light arriving at a point, shadows aside.
+struct Arrival {
+    to_light: vec3f,
+    distance: f32,
+    // Pre-exposed, on a surface that faces the light.
+    irradiance: vec3f,
+}
+
+fn light_arrival(index: u32, position: vec3f) -> Arrival {
+    let light = lights[index];
+    if light.directional != 0u {
+        return Arrival(-light.direction, UNBOUNDED, light.intensity);
+    }
+    let offset = light.position - position;
+    let distance_squared = max(dot(offset, offset), 1e-20);
+    let to_light = offset * inverseSqrt(distance_squared);
+    let window = saturate(1.0 - square(distance_squared * light.inverse_range_squared));
+    let cone = square(saturate(light.spot_offset - dot(light.direction, to_light) * light.spot_scale));
+    return Arrival(to_light, sqrt(distance_squared), light.intensity * (window * cone / distance_squared));
+}

@@ -1,0 +1,44 @@
+// From a place on a triangle to what is there.
+
+import package::common::math::{max3, normalize_or};
+import package::scene::{
+    trace::traverse::{all_weights, vertices},
+    vertex::{Attributes, Vertex, instances, place_vertex},
+};
+
+struct SurfacePoint {
+    position: vec3f,
+    // The triangle's own normal, on its front.
+    flat_normal: vec3f,
+    // How far from the triangle a ray must start to be clear of rounding.
+    clearance: f32,
+    attributes: Attributes,
+    material: u32,
+}
+
+fn load_vertex(instance: u32, index: u32) -> Vertex {
+    return place_vertex(instance, vertices[index * 3u], vertices[index * 3u + 1u], vertices[index * 3u + 2u]);
+}
+
+// `corners` is three vertex indices and an instance.
+fn surface_point(corners: vec4u, later_weights: vec2f) -> SurfacePoint {
+    let a = load_vertex(corners.w, corners.x);
+    let b = load_vertex(corners.w, corners.y);
+    let c = load_vertex(corners.w, corners.z);
+    let w = all_weights(later_weights);
+    let position = mat3x3f(a.position, b.position, c.position) * w;
+
+    let transform = instances[corners.w].transform;
+    let handedness = select(1.0, -1.0, dot(transform[0].xyz, cross(transform[1].xyz, transform[2].xyz)) < 0.0);
+    let flat_normal = normalize_or(cross(b.position - a.position, c.position - a.position) * handedness, a.attributes.normal);
+    let extent = max(abs(a.position), max(abs(b.position), abs(c.position)));
+    let clearance = 4e-6 * dot(abs(flat_normal), extent) + 1e-6 * max3(extent);
+
+    let attributes = Attributes(
+        mat3x3f(a.attributes.normal, b.attributes.normal, c.attributes.normal) * w,
+        mat3x4f(a.attributes.tangent, b.attributes.tangent, c.attributes.tangent) * w,
+        mat3x4f(a.attributes.uv, b.attributes.uv, c.attributes.uv) * w,
+        mat3x4f(a.attributes.color, b.attributes.color, c.attributes.color) * w,
+    );
+    return SurfacePoint(position, flat_normal, clearance, attributes, instances[corners.w].material);
+}

@@ -1,0 +1,58 @@
+//! Joins the GI modes to the renderer's frame, the way any extension joins.
+
+use super::{
+    Inputs, Output,
+    classic::classic,
+    hybrid::hybrid,
+    reference::reference,
+    screen::{Ambient, screen},
+};
+use crate::{
+    cvar::{GiMode, vars},
+    frame::{Extension, Frame, InjectionPoint},
+    graph::{Graph, Pass},
+    scene::{Lighting, Shadows, Tracer},
+};
+
+/// The scene as `hybrid` and `reference` see it. The renderer [shares](Frame::share) it.
+#[derive(Clone, Debug)]
+pub struct WorldInputs {
+    pub tracer: Tracer,
+    pub lighting: Lighting,
+    pub shadows: Shadows,
+}
+
+impl WorldInputs {
+    pub(super) fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
+        self.shadows.bind(self.lighting.bind(self.tracer.bind(pass)))
+    }
+}
+
+/// Shared while the light in the scene is known to be changing.
+#[derive(Clone, Copy, Debug)]
+pub struct LightingChange {
+    /// History should count as no more frames than this.
+    pub most_age: u32,
+}
+
+/// Adds the indirect light of `gi.mode` to scene colour.
+#[derive(Clone, Copy, Debug)]
+pub struct GiExtension;
+
+impl Extension for GiExtension {
+    fn declare(&self, point: InjectionPoint, graph: &mut Graph, frame: &mut Frame) {
+        let (InjectionPoint::AfterDirectLight, Some(gbuffer), Some(direct)) = (point, frame.gbuffer, frame.color) else {
+            return;
+        };
+        let (inputs, settings) = (Inputs { gbuffer, direct }, frame.settings);
+        let output = if settings.get(vars::VIEW_SHOW) == "indirect" { Output::Indirect } else { Output::Combined };
+        let most_age = frame.shared::<LightingChange>().map(|change| change.most_age);
+        frame.color = Some(match (settings.get(vars::GI_MODE), frame.shared::<WorldInputs>()) {
+            (GiMode::Off, _) => direct,
+            (GiMode::Naive | GiMode::Classic, _) => classic(graph, &inputs, settings, output),
+            (GiMode::Hybrid, Some(world)) => hybrid(graph, &inputs, world, settings, most_age, output),
+            (GiMode::Reference, Some(world)) => reference(graph, &frame.view, world, settings),
+            _ => screen(graph, &inputs, &frame.shared::<Ambient>().copied().unwrap_or_default(), settings, most_age, output),
+        });
+    }
+}

@@ -1,0 +1,106 @@
+//! The `screen` chain for what is near, and sparse world rays for all else. `docs/gi.md` explains it.
+
+use glam::UVec2;
+use wgpu::TextureFormat;
+
+use super::{Inputs, Output, WorldInputs, screen::Chain};
+use crate::{
+    cvar::{Settings, vars},
+    graph::{Graph, Texture, TextureDesc},
+};
+
+/// The shape of the buffer that `gi/hybrid/cache.wgsl` declares.
+const CACHE_CELLS: u32 = 65_536;
+const CACHE_BYTES: u64 = 32 + 48 * CACHE_CELLS as u64;
+const RECORD_BYTES: u64 = 16;
+/// A workgroup of `gi/hybrid/trace.wgsl` is this many blocks wide and high.
+const TRACE_TILE: u32 = 8;
+
+crate::gpu_struct! {
+    /// See `gi/hybrid/world.wgsl`.
+    struct WorldUniform {
+        blocks: UVec2,
+        block_side: u32,
+        cache_rays: u32,
+        cache_cell: f32,
+        radius: f32,
+    }
+}
+
+impl WorldUniform {
+    fn new(cells: UVec2, settings: &Settings) -> Self {
+        let blocks = |side: u32| cells.map(|count| count.div_ceil(side));
+        let rays = settings.get(vars::WORLD_RAYS);
+        let block_side = (1..255).find(|&side| blocks(side).element_product() <= rays).unwrap_or(255);
+        Self {
+            blocks: blocks(block_side),
+            block_side,
+            cache_rays: settings.get(vars::CACHE_RAYS),
+            cache_cell: settings.get(vars::CACHE_CELL),
+            radius: settings.get(vars::WORLD_RADIUS),
+        }
+    }
+
+    /// Threads per job, and jobs: the cache's rays, the diffuse rays, and a glossy one per cell of a block.
+    fn threads(&self) -> UVec2 {
+        let tiled = self.blocks.map(|count| count.next_multiple_of(TRACE_TILE)).element_product();
+        UVec2::new(tiled.max(self.cache_rays), 2 + self.block_side.pow(2))
+    }
+
+    /// Each cache ray has an order, a result and a hit; each block has a diffuse and a glossy hit.
+    fn record_bytes(&self) -> u64 {
+        RECORD_BYTES * u64::from(3 * self.cache_rays + 2 * self.blocks.element_product())
+    }
+}
+
+/// The whole chain.
+pub fn hybrid(graph: &mut Graph, inputs: &Inputs, world: &WorldInputs, settings: &Settings, most_age: Option<u32>, output: Output) -> Texture {
+    graph.gi(|graph| {
+        let chain = Chain::prepare(graph, inputs, settings, most_age);
+        let near = chain.march_near(graph);
+        let raw = add_world_light(graph, &chain, near, world, settings);
+        chain.finish(graph, raw, settings, output)
+    })
+}
+
+fn add_world_light(graph: &mut Graph, chain: &Chain, near: Texture, world: &WorldInputs, settings: &Settings) -> Texture {
+    let params = WorldUniform::new(chain.size(), settings);
+    let uniform = graph.uniform(&params);
+    // The cells point into the records, so the two start anew together.
+    let name = |part: &str| format!("gi/cache/{part} ({}x{}, {})", params.blocks.x, params.blocks.y, params.cache_rays);
+    let cache = graph.kept_buffer(name("cells"), CACHE_BYTES).resource;
+    let records = graph.kept_buffer(name("records"), params.record_bytes()).resource;
+    let far = graph.texture("gi/far", TextureDesc::new(params.blocks, TextureFormat::Rgba32Uint));
+    let glossy = graph.texture("gi/glossy", TextureDesc::new(chain.size(), TextureFormat::R32Uint));
+    let raw = chain.light_texture(graph, ["gi.raw", "gi.raw_specular"]);
+
+    graph
+        .compute("gi/hybrid/trace")
+        .feature("coarse_hits", true)
+        .read("world", uniform)
+        .with(|pass| chain.bind(pass))
+        .with(|pass| world.bind(pass))
+        .read("near_light", near)
+        .modify("cache", cache)
+        .modify("ray_records", records)
+        .write("far_light", far)
+        .write("glossy_light", glossy)
+        .dispatch(params.threads());
+    graph
+        .compute("gi/hybrid/update_cache")
+        .read("world", uniform)
+        .with(|pass| chain.bind(pass))
+        .modify("cache", cache)
+        .modify("ray_records", records)
+        .dispatch(UVec2::new(CACHE_CELLS, 1));
+    graph
+        .compute("gi/hybrid/merge")
+        .read("world", uniform)
+        .with(|pass| chain.bind(pass))
+        .read("near_light", near)
+        .read("far_light", far)
+        .read("glossy_light", glossy)
+        .write("raw_light", raw)
+        .dispatch(chain.size());
+    raw
+}

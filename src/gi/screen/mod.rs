@@ -1,0 +1,174 @@
+//! The tuned screen-space chain. `ambient` is a preset of it, and `hybrid` replaces one stage. `docs/gi.md` explains it.
+
+mod ambient;
+mod params;
+
+pub use ambient::{Ambient, SkyVisibility};
+
+use glam::UVec2;
+use wgpu::TextureFormat;
+
+use super::{Inputs, Output};
+use crate::{
+    cvar::{Denoise, Settings, vars},
+    graph::{Buffer, Exposed, Graph, History, Look, Pass, Texture, TextureDesc},
+};
+
+/// Cells under a texel of the pyramid's last level.
+const PYRAMID_TILE: u32 = 16;
+
+/// One frame of the chain, once the GBuffer has been read. Its methods are the later stages, in order. They pass light
+/// on as `gi/screen/texels.wgsl` describes.
+#[derive(Clone, Copy, Debug)]
+pub struct Chain {
+    inputs: Inputs,
+    uniform: Buffer,
+    guide: Texture,
+    pyramid: Texture,
+    history: History,
+    feedback: Texture,
+    typical_radiance: Buffer,
+}
+
+impl Chain {
+    /// Builds the guide and the pyramid. A host that knows the lighting has just changed can cap the frames of
+    /// history with `most_age`.
+    pub fn prepare(graph: &mut Graph, inputs: &Inputs, settings: &Settings, most_age: Option<u32>) -> Self {
+        let params = params::ChainUniform::new(&inputs.gbuffer.view.info, settings, most_age);
+        let desc = |format| TextureDesc::new(params.size, format);
+        let padded = params.size.map(|side| side.next_multiple_of(PYRAMID_TILE));
+        let chain = Self {
+            inputs: *inputs,
+            uniform: graph.uniform(&params),
+            guide: graph.texture("gi/guide", desc(TextureFormat::Rg32Uint)),
+            pyramid: graph.texture("gi/pyramid", TextureDesc::new(padded.with_x(padded.x / 2 * 3), TextureFormat::Rg32Uint)),
+            history: graph.history("gi/history", desc(TextureFormat::Rgba32Uint)),
+            feedback: graph.kept_texture("gi/feedback", desc(TextureFormat::R32Uint), 0).resource,
+            typical_radiance: graph.kept_buffer("gi/typical_radiance", 32).resource,
+        };
+        graph
+            .compute("gi/screen/prepare")
+            .read("chain", chain.uniform)
+            .with(|pass| inputs.bind(pass))
+            .read("previous_history", chain.history.previous)
+            .read("feedback", chain.feedback)
+            .read("typical_radiance", chain.typical_radiance)
+            .write("new_guide", chain.guide)
+            .write("new_pyramid", chain.pyramid)
+            .dispatch(padded);
+        chain.expose_pyramid(graph, padded);
+        chain
+    }
+
+    /// The size in cells.
+    pub fn size(&self) -> UVec2 {
+        self.guide.size()
+    }
+
+    /// Binds the inputs, and what `gi/screen/chain.wgsl` and `gi/screen/pyramid.wgsl` declare.
+    pub fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
+        self.inputs.bind(pass).read("chain", self.uniform).read("guide_cells", self.guide).read("pyramid", self.pyramid)
+    }
+
+    /// A texture for one frame's diffuse and specular light, which `view.show` offers as `names`.
+    pub fn light_texture(&self, graph: &mut Graph, names: [&'static str; 2]) -> Texture {
+        let texture = graph.texture(names[0], self.guide.desc());
+        graph.expose(names[0], texture, Look::PackedFirst);
+        graph.expose(names[1], texture, Look::PackedSecond);
+        texture
+    }
+
+    /// Casts this frame's rays.
+    pub fn march(&self, graph: &mut Graph, ambient: &Ambient) -> Texture {
+        let raw = self.light_texture(graph, ["gi.raw", "gi.raw_specular"]);
+        self.march_pass(graph, raw).with(|pass| ambient.bind(pass)).dispatch(self.size());
+        raw
+    }
+
+    /// Casts diffuse rays only, and returns the light that they hit with the share of directions that hit nothing.
+    pub fn march_near(&self, graph: &mut Graph) -> Texture {
+        let near = graph.texture("gi.near", self.guide.desc());
+        graph.expose("gi.near", near, Look::PackedFirst);
+        self.march_pass(graph, near).feature("near_only", true).dispatch(self.size());
+        near
+    }
+
+    /// Filters along X.
+    pub fn denoise_x(&self, graph: &mut Graph, noisy: Texture) -> Texture {
+        let filtered = self.light_texture(graph, ["gi.after_x", "gi.after_x_specular"]);
+        graph
+            .compute("gi/screen/denoise_x")
+            .with(|pass| self.bind(pass))
+            .read("noisy_light", noisy)
+            .write("filtered_light", filtered)
+            .dispatch(self.size());
+        filtered
+    }
+
+    /// Blends light into the history, after filtering along Y if `denoise_y`. Returns the history.
+    pub fn accumulate(&self, graph: &mut Graph, noisy: Texture, denoise_y: bool) -> Texture {
+        let accumulated = self.history.current;
+        graph
+            .compute("gi/screen/accumulate")
+            .feature("vertical", true)
+            .feature("unfiltered", !denoise_y)
+            .with(|pass| self.bind(pass))
+            .read("noisy_light", noisy)
+            .read("previous_history", self.history.previous)
+            .write("new_history", accumulated)
+            .write("new_feedback", self.feedback)
+            .dispatch(self.size());
+        graph.expose("gi.after_y", self.feedback, Look::PackedFirst);
+        graph.expose("gi.diffuse", accumulated, Look::HistoryDiffuse);
+        graph.expose("gi.specular", accumulated, Look::HistorySpecular);
+        graph.expose("gi.age", accumulated, Look::HistoryAge);
+        accumulated
+    }
+
+    /// Brings the accumulated light to full resolution and reflects it off each pixel's material.
+    pub fn composite(&self, graph: &mut Graph, accumulated: Texture, output: Output) -> Texture {
+        let combined = Output::texture(graph, &self.inputs);
+        graph
+            .compute("gi/screen/composite")
+            .feature("indirect_only", output == Output::Indirect)
+            .with(|pass| self.inputs.bind(pass))
+            .read("chain", self.uniform)
+            .read("accumulated", accumulated)
+            .write("combined", combined)
+            .dispatch(combined.size());
+        combined
+    }
+
+    /// Every stage after the march.
+    pub fn finish(&self, graph: &mut Graph, raw: Texture, settings: &Settings, output: Output) -> Texture {
+        let denoise = settings.get(vars::DENOISE) != Denoise::Off;
+        let noisy = if denoise { self.denoise_x(graph, raw) } else { raw };
+        let accumulated = self.accumulate(graph, noisy, denoise);
+        self.composite(graph, accumulated, output)
+    }
+
+    fn march_pass<'g, 'a>(&self, graph: &'g mut Graph<'a>, raw: Texture) -> Pass<'g, 'a, crate::graph::ComputePass> {
+        graph.compute("gi/screen/march").with(|pass| self.bind(pass)).modify("typical_radiance", self.typical_radiance).write("raw_light", raw)
+    }
+
+    fn expose_pyramid(&self, graph: &mut Graph, padded: UVec2) {
+        let depths = ["hzb.0", "hzb.1", "hzb.2", "hzb.3", "hzb.4"];
+        let lights = ["hzb.light.0", "hzb.light.1", "hzb.light.2", "hzb.light.3", "hzb.light.4"];
+        for (names, look) in [(depths, Look::PackedDepth), (lights, Look::PackedSecond)] {
+            for (level, name) in (0..).zip(names) {
+                let origin = if level == 0 { UVec2::ZERO } else { padded.with_y(padded.y - ((2 * padded.y) >> level)) };
+                let size = self.size().map(|side| side.div_ceil(1 << level));
+                graph.expose_part(Exposed { name: name.into(), texture: self.pyramid, look, origin, size });
+            }
+        }
+    }
+}
+
+/// The whole chain. `gi.mode` supplies its defaults, and should be `screen` or `ambient`.
+pub fn screen(graph: &mut Graph, inputs: &Inputs, ambient: &Ambient, settings: &Settings, most_age: Option<u32>, output: Output) -> Texture {
+    graph.gi(|graph| {
+        let chain = Chain::prepare(graph, inputs, settings, most_age);
+        let raw = chain.march(graph, ambient);
+        chain.finish(graph, raw, settings, output)
+    })
+}

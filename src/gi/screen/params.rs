@@ -1,0 +1,64 @@
+//! From console variables to the chain's uniform.
+
+use glam::UVec2;
+
+use crate::{
+    cvar::{GiMode, Settings, vars},
+    frame::ViewInfo,
+    gi::halton,
+};
+
+/// How far rays go, in heights of the view, when they only look for what is near.
+const AMBIENT_REACH: f32 = 0.15;
+const HYBRID_REACH: f32 = 0.06;
+const UNLIMITED: f32 = 1e14;
+/// The first frames after a cut have no history to lean on, and cast this many times the rays.
+const FIRST_FRAMES_RAYS: [u32; 3] = [4, 2, 2];
+
+crate::gpu_struct! {
+    /// See `gi/screen/chain.wgsl`.
+    pub(super) struct ChainUniform {
+        pub size: UVec2,
+        pick: UVec2,
+        shift: u32,
+        steps: u32,
+        rays: u32,
+        reach: f32,
+        screen_reach: f32,
+        thickness: f32,
+        lit: f32,
+        bounces: f32,
+        unseen: f32,
+        max_roughness: f32,
+        diffuse_alpha: f32,
+        clamp_gamma: f32,
+        most_age: f32,
+    }
+}
+
+impl ChainUniform {
+    pub fn new(view: &ViewInfo, settings: &Settings, most_age: Option<u32>) -> Self {
+        let (mode, shift, length) = (settings.get(vars::GI_MODE), settings.get(vars::DOWNSCALE), settings.get(vars::MAX_RAY_LENGTH));
+        Self {
+            size: view.size.map(|side| side.div_ceil(1 << shift)),
+            pick: (halton(view.frame).truncate() * 16.0).as_uvec2(),
+            shift,
+            steps: settings.get(vars::MAX_STEPS),
+            rays: settings.get(vars::RAYS) * FIRST_FRAMES_RAYS.get(view.frame as usize).unwrap_or(&1),
+            reach: if length > 0.0 { length } else { UNLIMITED },
+            screen_reach: match mode {
+                GiMode::Ambient if length == 0.0 => AMBIENT_REACH,
+                GiMode::Hybrid if length == 0.0 => HYBRID_REACH,
+                _ => UNLIMITED,
+            },
+            thickness: settings.get(vars::THICKNESS),
+            lit: f32::from(mode != GiMode::Ambient),
+            bounces: settings.get(vars::BOUNCES).into(),
+            unseen: settings.get(vars::UNSEEN),
+            max_roughness: settings.get(vars::MAX_ROUGHNESS),
+            diffuse_alpha: settings.get(vars::DIFFUSE_ALPHA),
+            clamp_gamma: settings.get(vars::CLAMP_GAMMA),
+            most_age: most_age.map_or(UNLIMITED, |age| age as f32),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Rasterises the scene's opaque and masked surfaces.
+
+use glam::{Mat4, UVec2};
+use wgpu::TextureFormat;
+
+use crate::{
+    frame::{FrameView, GBuffer},
+    graph::{Graph, Look, Texture, TextureDesc},
+    scene::{DrawView, Lighting, Purpose, Scene},
+};
+
+crate::gpu_struct! {
+    struct Params {
+        clip_from_world: Mat4,
+        previous_clip_from_world: Mat4,
+        mip_bias: f32,
+    }
+}
+
+/// Returns the GBuffer, and pre-exposed emission as RGB9E5. `mip_bias` sharpens textures that TAA will average.
+pub fn gbuffer(graph: &mut Graph, scene: &Scene, lighting: &Lighting, view: FrameView, mip_bias: f32) -> (GBuffer, Texture) {
+    let (eye, size) = (view.info.eye, view.info.size);
+    let mut target = |name: &'static str, format, look| {
+        let texture = graph.texture(name, TextureDesc::new(size, format));
+        graph.expose(name, texture, look);
+        texture
+    };
+    // These fill the 32 bytes of colour attachments that WebGPU allows.
+    let albedo = target("albedo", TextureFormat::Rgba8UnormSrgb, Look::Color);
+    let specular = target("specular", TextureFormat::Rgba8UnormSrgb, Look::Color);
+    let normal = target("normal", TextureFormat::Rgba16Float, Look::Direction);
+    let motion = target("motion", TextureFormat::Rg16Float, Look::Motion);
+    let emission = target("emission", TextureFormat::R32Uint, Look::PackedFirst);
+    let depth = target("depth", TextureFormat::Depth32Float, Look::DeviceDepth);
+    graph.expose("roughness", normal, Look::Alpha);
+
+    let jittered = eye.jittered_clip_from_view(size).as_dmat4() * eye.world_from_view.inverse();
+    let draws = scene.draws(graph, Purpose::GBuffer, &[DrawView { clip_from_world: jittered.as_mat4(), origin: UVec2::ZERO, size }]);
+    let params = Params {
+        clip_from_world: eye.clip_from_world().as_mat4(),
+        previous_clip_from_world: view.info.previous.clip_from_world().as_mat4(),
+        mip_bias,
+    };
+    let pass = graph.raster("passes/gbuffer").label("gbuffer").uniform("params", params);
+    let pass = pass.with(|pass| view.bind(pass)).with(|pass| lighting.bind(pass));
+    draws.run([albedo, specular, normal, motion, emission, depth].into_iter().fold(pass, |pass, target| pass.clear(target)));
+    (GBuffer { view, depth, normal, albedo, specular, motion: Some(motion) }, emission)
+}

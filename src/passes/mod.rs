@@ -1,0 +1,9 @@
+//! The passes of a frame other than GI. Each is a function from handles to handles.
+
+pub mod direct;
+pub mod gbuffer;
+pub mod inspect;
+pub mod shadows;
+pub mod sky_visibility;
+pub mod taa;
+pub mod tonemap;

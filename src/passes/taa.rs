@@ -1,0 +1,38 @@
+//! Temporal anti-aliasing and upscaling.
+
+use glam::{UVec2, Vec2};
+
+use crate::{
+    frame::{COLOR_FORMAT, GBuffer},
+    gi::halton,
+    graph::{Graph, Texture, TextureDesc},
+};
+
+const JITTER_PERIOD: u32 = 32;
+
+crate::gpu_struct! {
+    struct Params {
+        frames: u32,
+    }
+}
+
+/// Where a frame samples each pixel, relative to its centre.
+pub fn jitter(frame: u32) -> Vec2 {
+    halton(frame % JITTER_PERIOD + 1).truncate() - 0.5
+}
+
+/// Blends `color` into a history of `size` pixels.
+pub fn taa(graph: &mut Graph, gbuffer: &GBuffer, color: Texture, size: UVec2) -> Texture {
+    let history = graph.history("taa", TextureDesc::new(size, COLOR_FORMAT));
+    graph
+        .compute("passes/taa")
+        .label("taa")
+        .feature("upscale", size != color.size())
+        .uniform("params", Params { frames: if history.valid { gbuffer.view.info.frame } else { 0 } })
+        .with(|pass| gbuffer.bind(pass))
+        .read("current", color)
+        .read("previous", history.previous)
+        .write("resolved", history.current)
+        .dispatch(size);
+    history.current
+}

@@ -1,0 +1,117 @@
+//! The renderer: scenes in, pictures out.
+//!
+//! ```no_run
+//! use wgpu_ssgi::{asset, gpu::Gpu, renderer::{Renderer, View}, scene::Scene};
+//!
+//! let gpu = Gpu::new(&Default::default())?;
+//! let mut renderer = Renderer::new(&gpu);
+//! let mut scene = Scene::new(&gpu, asset::load("room.glb".as_ref(), &Default::default())?, &Default::default())?;
+//! let mut view = View::new(glam::UVec2::new(1280, 720), scene.default_camera(16.0 / 9.0));
+//!
+//! let mut encoder = gpu.device.create_command_encoder(&Default::default());
+//! scene.advance();
+//! let picture = renderer.render(&mut encoder, &mut scene, &mut view)?.picture;
+//! gpu.queue.submit([encoder.finish()]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod extensions;
+mod frame_order;
+mod offscreen;
+mod sway;
+mod view;
+
+pub use extensions::ExtensionHandle;
+pub use offscreen::{Offscreen, Radiance};
+pub use sway::Sway;
+pub use view::View;
+
+use glam::UVec2;
+
+use crate::{
+    frame::Extension,
+    gi::GiExtension,
+    gpu::{Gpu, GpuError, Pipelines},
+    graph::{Executor, GraphError},
+    scene::{Scene, SceneError},
+};
+
+/// Why a view could not be rendered.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum RenderError {
+    #[error("cannot render at {}x{}: each side must be from 1 to {limit} on this adapter", .size.x, .size.y)]
+    Size { size: UVec2, limit: u32 },
+    #[error("view.show: this mode has no buffer `{wanted}`; it has final, {}", .known.join(", "))]
+    NoSuchBuffer { wanted: String, known: Vec<String> },
+    #[error(transparent)]
+    Scene(#[from] SceneError),
+    #[error(transparent)]
+    Graph(#[from] GraphError),
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+}
+
+/// What a frame leaves. The view's next frame overwrites it.
+#[derive(Clone, Debug)]
+pub struct Rendered {
+    /// RGBA8, sRGB-encoded, at the view's size.
+    pub picture: wgpu::Texture,
+    /// Scene radiance after anti-aliasing, or the values of the buffer that `view.show` names. Half or full floats.
+    pub radiance: wgpu::Texture,
+    /// `radiance` divided by this is in cd/m².
+    pub pre_exposure: f32,
+}
+
+/// Renders any number of views of any number of scenes on one device.
+pub struct Renderer {
+    gpu: Gpu,
+    executor: Executor,
+    extensions: extensions::Extensions,
+    _gi: ExtensionHandle,
+}
+
+impl Renderer {
+    /// Pipelines are built when a frame first needs them.
+    pub fn new(gpu: &Gpu) -> Self {
+        let mut extensions = extensions::Extensions::default();
+        let gi = extensions.add(GiExtension);
+        Self { gpu: gpu.clone(), executor: Executor::new(&gpu.device, &gpu.queue), extensions, _gi: gi }
+    }
+
+    /// The device that it renders on.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// The shaders, for adding or reloading some.
+    pub fn pipelines(&mut self) -> &mut Pipelines {
+        &mut self.executor.pipelines
+    }
+
+    /// Runs `extension` in every view until the handle is dropped.
+    pub fn add_extension(&mut self, extension: impl Extension + 'static) -> ExtensionHandle {
+        self.extensions.add(extension)
+    }
+
+    /// Records one frame of `view` into `encoder`. It neither submits nor waits.
+    pub fn render(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &mut Scene, view: &mut View) -> Result<Rendered, RenderError> {
+        puffin::profile_function!();
+        let limit = self.gpu.device.limits().max_texture_dimension_2d;
+        if view.size.min_element() == 0 || view.size.max_element() > limit {
+            return Err(RenderError::Size { size: view.size, limit });
+        }
+        let result = view.begin_frame(scene).and_then(|start| {
+            let mut graph = crate::graph::Graph::new(&mut view.memory);
+            let declared = frame_order::declare(&mut graph, scene, &view.name, &start, &self.extensions);
+            view.buffers = graph.exposed().iter().map(|exposed| exposed.name.clone()).collect();
+            let pre_exposure = declared?;
+            self.executor.execute(graph, encoder)?;
+            let export = |name| view.memory.export(name).expect("every frame exports both").clone();
+            Ok(Rendered { picture: export(frame_order::PICTURE), radiance: export(frame_order::RADIANCE), pre_exposure })
+        });
+        if result.is_err() {
+            view.cut();
+        }
+        result
+    }
+}

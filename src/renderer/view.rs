@@ -1,0 +1,215 @@
+//! One picture of a scene over time: its camera, settings and history.
+
+use std::collections::HashSet;
+
+use glam::{DAffine3, UVec2, Vec2};
+
+use super::RenderError;
+use crate::{
+    asset::LightKind,
+    cvar::{AaMode, GiMode, Settings, vars},
+    frame::{Eye, ViewInfo},
+    gi::{LightingChange, reference},
+    graph::{Name, ViewMemory},
+    passes::{shadows::most_shadowed, taa::jitter},
+    scene::{Camera, Illumination, Scene, TextureDetail},
+};
+
+/// After a light changes, history is capped at this age and then grows again as the bounces catch up.
+const AGE_AFTER_RELIGHT: u32 = 3;
+const FRAMES_FOR_BOUNCES: u32 = 6;
+/// While geometry moves, its shadows and bounces move too.
+const AGE_WHILE_MOVING: u32 = 36;
+
+/// A view. Change its fields freely between frames; dropping it frees its history.
+#[derive(Debug)]
+pub struct View {
+    /// For extensions to tell views apart.
+    pub name: String,
+    /// In pixels.
+    pub size: UVec2,
+    pub camera: Camera,
+    pub settings: Settings,
+    /// History, timings and memory use.
+    pub memory: ViewMemory,
+    pub(super) buffers: Vec<Name>,
+    last: Option<FrameStart>,
+    warned: HashSet<String>,
+}
+
+/// All that is decided about a frame before its passes are declared.
+#[derive(Clone, Debug)]
+pub(super) struct FrameStart {
+    pub info: ViewInfo,
+    /// The view's, unless the scene cannot be traced.
+    pub settings: Settings,
+    pub illumination: Illumination,
+    /// The picture's size. `info` has the size that is rendered.
+    pub size: UVec2,
+    pub anti_aliased: bool,
+    pub traced: Option<TextureDetail>,
+    pub lighting_change: Option<LightingChange>,
+    scene_id: u64,
+    scene_revision: u64,
+    frames_since_relight: u32,
+}
+
+impl FrameStart {
+    pub fn mip_bias(&self) -> f32 {
+        if self.anti_aliased { (self.info.size.y as f32 / self.size.y as f32).log2() - 1.0 } else { 0.0 }
+    }
+
+    fn is_progressive(&self) -> bool {
+        self.settings.get(vars::GI_MODE) == GiMode::Reference
+    }
+
+    fn frames_per_sample(&self) -> u32 {
+        if self.is_progressive() { reference::slices(self.info.size, &self.settings) } else { 1 }
+    }
+
+    /// Whether this frame may build on the history of `last`.
+    fn follows(&self, last: &Self) -> bool {
+        let shape = |frame: &Self| {
+            let settings = &frame.settings;
+            (frame.scene_id, frame.size, frame.info.size, frame.anti_aliased, settings.get(vars::GI_MODE), settings.get(vars::DOWNSCALE))
+        };
+        let traced = |frame: &Self| (frame.info.eye, frame.scene_revision, frame.frames_per_sample(), frame.settings.get(vars::REFERENCE_SEED));
+        shape(self) == shape(last) && (!self.is_progressive() || (traced(self) == traced(last) && self.illumination == last.illumination))
+    }
+
+    fn continue_from(&mut self, last: &Self, scene: &Scene) {
+        self.info.frame = last.info.frame + 1;
+        let moved = self.scene_revision != last.scene_revision;
+        let relit = self.illumination.differs_visibly(&last.illumination);
+        self.frames_since_relight = if relit { 0 } else { last.frames_since_relight.saturating_add(1) };
+        let most_age = if self.frames_since_relight < FRAMES_FOR_BOUNCES {
+            Some(AGE_AFTER_RELIGHT)
+        } else {
+            moved.then_some(if scene.has_movable_emitters() { AGE_WHILE_MOVING / 2 } else { AGE_WHILE_MOVING })
+        };
+        self.lighting_change = most_age.map(|most_age| LightingChange { most_age });
+    }
+}
+
+impl View {
+    /// A view with default settings.
+    pub fn new(size: UVec2, camera: Camera) -> Self {
+        Self {
+            name: "main".into(),
+            size,
+            camera,
+            settings: Settings::default(),
+            memory: ViewMemory::default(),
+            buffers: Vec::new(),
+            last: None,
+            warned: HashSet::new(),
+        }
+    }
+
+    /// The same view with other settings.
+    pub fn with_settings(self, settings: Settings) -> Self {
+        Self { settings, ..self }
+    }
+
+    /// Makes the next frame a fresh start. A new size, mode or scene does that by itself.
+    pub fn cut(&mut self) {
+        self.last = None;
+    }
+
+    /// The frames since the last fresh start. For `reference`, the samples that every pixel has.
+    pub fn samples(&self) -> u32 {
+        self.last.as_ref().map_or(0, |last| (last.info.frame + 1) / last.frames_per_sample())
+    }
+
+    /// False while `reference` has traced only some slices of its latest sample.
+    pub(super) fn is_between_samples(&self) -> bool {
+        self.last.as_ref().is_none_or(|last| (last.info.frame + 1).is_multiple_of(last.frames_per_sample()))
+    }
+
+    /// The mode that the latest frame ran: `screen` where `hybrid` was asked for and the scene is too large to trace.
+    pub fn running_mode(&self) -> GiMode {
+        self.last.as_ref().map_or(&self.settings, |last| &last.settings).get(vars::GI_MODE)
+    }
+
+    /// What `view.show` could name in the latest frame, besides `final`.
+    pub fn buffers(&self) -> impl Iterator<Item = &str> {
+        self.buffers.iter().map(|name| &**name)
+    }
+
+    pub(super) fn begin_frame(&mut self, scene: &mut Scene) -> Result<FrameStart, RenderError> {
+        let (settings, traced) = self.prepare_mode(scene)?;
+        let illumination = scene.illumination(&settings)?;
+        self.warn_of_unshadowed_lights(&illumination);
+        let progressive = settings.get(vars::GI_MODE) == GiMode::Reference;
+        let scale = if progressive { 1.0 } else { settings.get(vars::VIEW_SCALE) };
+        let held = self.last.as_ref().map(|last| last.info.eye.pre_exposure);
+        let eye = Eye {
+            world_from_view: DAffine3::from_rotation_translation(self.camera.rotation, self.camera.position - scene.origin()),
+            clip_from_view: self.camera.clip_from_view(self.size.x as f32 / self.size.y as f32),
+            jitter: Vec2::ZERO,
+            pre_exposure: illumination.pre_exposure(held),
+        };
+        let size = (self.size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE);
+        let mut start = FrameStart {
+            info: ViewInfo { eye, previous: eye, origin: UVec2::ZERO, size, frame: 0 },
+            size: self.size,
+            anti_aliased: !progressive && settings.get(vars::AA_MODE) == AaMode::Taa,
+            lighting_change: None,
+            scene_id: scene.id(),
+            scene_revision: scene.revision(),
+            frames_since_relight: u32::MAX,
+            settings,
+            illumination,
+            traced,
+        };
+
+        let last = self.last.take();
+        let followed = last.as_ref().filter(|last| start.follows(last));
+        match followed {
+            Some(last) => start.continue_from(last, scene),
+            // A restarted `reference` overwrites its means, so a moving camera allocates nothing.
+            None if progressive && last.as_ref().is_some_and(|last| last.traced == traced) => {}
+            None => self.memory.clear(),
+        }
+        if start.anti_aliased {
+            start.info.eye.jitter = jitter(start.info.frame);
+        }
+        start.info.previous = followed.map_or(start.info.eye, |last| last.info.eye);
+        self.last = Some(start.clone());
+        Ok(start)
+    }
+
+    /// Readies the scene for the mode. Returns the settings to run with, and how rays see textures if any are traced.
+    fn prepare_mode(&mut self, scene: &mut Scene) -> Result<(Settings, Option<TextureDetail>), RenderError> {
+        let detail = match self.settings.get(vars::GI_MODE) {
+            GiMode::Hybrid => TextureDetail::Coarse,
+            GiMode::Reference => TextureDetail::Full,
+            _ => return Ok((self.settings.clone(), None)),
+        };
+        match scene.prepare_tracing(detail) {
+            Ok(()) => Ok((self.settings.clone(), Some(detail))),
+            Err(error) if detail == TextureDetail::Coarse => {
+                self.warn(format!("using gi.mode=screen, because hybrid cannot trace this scene: {error}"));
+                Ok((self.settings.with_mode(GiMode::Screen), None))
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    fn warn_of_unshadowed_lights(&mut self, illumination: &Illumination) {
+        let suns = illumination.lights.iter().filter(|light| light.kind == LightKind::Directional).count();
+        let (most_suns, most_lamps) = most_shadowed(self.settings.get(vars::SHADOW_SIZE));
+        for (kind, count, most) in [("directional", suns, most_suns), ("point and spot", illumination.lights.len() - suns, most_lamps)] {
+            if count > most {
+                self.warn(format!("only the first {most} of {count} {kind} lights cast shadows"));
+            }
+        }
+    }
+
+    fn warn(&mut self, message: String) {
+        if !self.warned.contains(&message) {
+            log::warn!("{message}");
+            self.warned.insert(message);
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Decides what lights a scene under some settings: its own lights, the sky, and any sun that we add.
+
+use std::f32::consts::PI;
+
+use glam::{DVec3, Vec3};
+
+use super::{Scene, SceneError, luminance, sky::SkyKind};
+use crate::{
+    asset::LightKind,
+    cvar::{Settings, SkyMode, vars},
+};
+
+const DAYLIGHT_LUX: f32 = 100_000.0;
+const SUN_COLOR: Vec3 = Vec3::new(1.0, 0.95, 0.87);
+/// Under `sky.mode=auto`, a scene that brings lamps or emitters gets a sky of this share of their light.
+const FILL_SHARE: f32 = 0.03;
+
+/// Pre-exposure aims to bring a lit white surface to this, near the middle of the half floats' 30 stops.
+const PRE_EXPOSED_WHITE: f32 = 16.0;
+/// It gives up as many as this many stops to keep the brightest emitter or sky texel below [`PRE_EXPOSED_PEAK`].
+const MOST_STOPS_FOR_PEAK: f32 = 8.0;
+const PRE_EXPOSED_PEAK: f32 = 3e4;
+/// It stays as it is until it is this many stops too low, so that flickering lights do not rescale history.
+const STOPS_OF_SLACK: f32 = 3.0;
+
+/// A punctual light in render space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PlacedLight {
+    pub kind: LightKind,
+    pub position: Vec3,
+    /// Where it shines.
+    pub direction: Vec3,
+    /// In lux or candela.
+    pub intensity: Vec3,
+    pub range: Option<f32>,
+}
+
+/// All that gives light in one frame.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Illumination {
+    /// Directional lights first. Lights that are switched off are left out.
+    pub lights: Vec<PlacedLight>,
+    /// Whether one of `lights` is a sun that the file does not have.
+    pub added_sun: bool,
+    /// Roughly the radiance of a lit white surface. Unlit materials shine with it.
+    pub white: f32,
+    pub(super) sky: SkyKind,
+    /// Multiplies the sky's map.
+    pub(super) sky_tint: Vec3,
+    pub(super) emissive_scale: f32,
+    peak: f32,
+}
+
+impl Illumination {
+    /// The power of two that keeps this light within half floats. `held` is last frame's.
+    pub fn pre_exposure(&self, held: Option<f32>) -> f32 {
+        if self.white <= 0.0 {
+            return held.unwrap_or(1.0);
+        }
+        let for_white = (PRE_EXPOSED_WHITE / self.white).log2();
+        let stops = (PRE_EXPOSED_PEAK / self.peak).log2().max(for_white - MOST_STOPS_FOR_PEAK).min(for_white).floor().clamp(-100.0, 100.0);
+        held.filter(|held| (0.0..=STOPS_OF_SLACK).contains(&(stops - held.log2()))).unwrap_or(stops.exp2())
+    }
+
+    /// Whether a light, the sky or the emitters differ. `white` does not count: it drifts whenever geometry moves.
+    pub fn differs_visibly(&self, other: &Self) -> bool {
+        let same_sky = self.sky == other.sky && self.sky_tint.abs_diff_eq(other.sky_tint, 0.02 * self.sky_tint.max_element());
+        !same_sky || self.lights != other.lights || self.emissive_scale != other.emissive_scale
+    }
+
+    /// Whether the sky gives any light.
+    pub fn has_sky(&self) -> bool {
+        self.sky_tint.max_element() > 0.0
+    }
+
+    /// The sky in a few words.
+    pub fn sky_name(&self) -> &'static str {
+        match self.sky {
+            _ if !self.has_sky() => "a black sky",
+            SkyKind::Uniform => "a uniform sky",
+            SkyKind::Daylight => "a daylight sky",
+            SkyKind::Map => "the environment map",
+        }
+    }
+}
+
+impl Scene {
+    /// What lights the scene under these settings.
+    pub fn illumination(&self, settings: &Settings) -> Result<Illumination, SceneError> {
+        let mut lights = self.own_lights(settings.get(vars::LIGHT_SCALE));
+        let emissive_scale = settings.get(vars::EMISSIVE_SCALE);
+        let (emitted, brightest) = self.emission();
+        let (emitted, brightest) = (emitted * emissive_scale, brightest * emissive_scale);
+        let own_sun = lights.iter().filter(|light| light.kind == LightKind::Directional).map(|sun| luminance(sun.intensity)).reduce(f32::max);
+
+        // Each arm gives the sky, its tint, and the illuminance of a sun to add.
+        let daylight = |lux: f32| (SkyKind::Daylight, Vec3::splat(own_sun.unwrap_or(lux)), own_sun.is_none().then_some(lux));
+        let (sky, tint, sun) = match (settings.get(vars::SKY_MODE), self.skies.map.is_some()) {
+            (SkyMode::Uniform, _) => (SkyKind::Uniform, settings.get(vars::SKY_COLOR), None),
+            (SkyMode::Daylight, _) => daylight(DAYLIGHT_LUX),
+            (SkyMode::Map, false) => return Err(SceneError::NoEnvironment),
+            (_, true) => (SkyKind::Map, Vec3::splat(settings.get(vars::SKY_SCALE)), None),
+            _ if own_sun.is_some() => daylight(0.0),
+            // Emitters in a file with a camera are its lamps. Without one they are parts of a model, which needs light.
+            _ if !self.asset.lights.is_empty() || (emitted > 0.0 && !self.asset.cameras.is_empty()) => {
+                (SkyKind::Uniform, Vec3::splat(FILL_SHARE * (self.white_under(&lights) + emitted)), None)
+            }
+            _ => daylight(if emitted > 0.0 { PI * (brightest / 2.0).min(1.0) } else { PI }),
+        };
+        lights.extend(sun.map(|lux| added_sun(settings, lux)));
+        lights.sort_by_key(|light| light.kind != LightKind::Directional);
+
+        let map = self.skies.get(sky);
+        Ok(Illumination {
+            white: self.white_under(&lights) + emitted + luminance(tint) * map.mean,
+            peak: brightest.max(tint.max_element() * map.peak),
+            added_sun: sun.is_some(),
+            sky_tint: tint * map.scale,
+            lights,
+            sky,
+            emissive_scale,
+        })
+    }
+
+    fn own_lights(&self, scale: f32) -> Vec<PlacedLight> {
+        let placed = self.asset.lights.iter().map(|light| PlacedLight {
+            kind: light.kind,
+            position: (self.world[light.node].translation - self.origin()).as_vec3(),
+            direction: -self.world[light.node].matrix3.z_axis.normalize_or(DVec3::Z).as_vec3(),
+            intensity: light.intensity * scale,
+            range: light.range,
+        });
+        placed.filter(|light| light.intensity.max_element() > 0.0).collect()
+    }
+
+    /// The radiance of a white surface that faces the lights from a typical distance.
+    fn white_under(&self, lights: &[PlacedLight]) -> f32 {
+        let bounds = self.bounds();
+        let irradiance = |light: &PlacedLight| {
+            let distance = light.position.distance(bounds.centre()).max(bounds.radius() / 2.0);
+            luminance(light.intensity) / if light.kind == LightKind::Directional { 1.0 } else { distance * distance }
+        };
+        lights.iter().map(irradiance).sum::<f32>() / PI
+    }
+
+    /// Emitted radiance: roughly its mean over the scene's bounding sphere, and its peak.
+    fn emission(&self) -> (f32, f32) {
+        let radius = self.bounds().radius();
+        let glowing = self.instances.iter().map(|instance| (self.asset.materials[instance.material].emissive, instance.bounds));
+        glowing.filter(|(emissive, _)| emissive.max_element() > 0.0).fold((0.0, 0.0), |(mean, peak), (emissive, bounds)| {
+            (mean + luminance(emissive) * (bounds.radius() / radius).powi(2) / 4.0, emissive.max_element().max(peak))
+        })
+    }
+}
+
+fn added_sun(settings: &Settings, lux: f32) -> PlacedLight {
+    let (east, south) = settings.get(vars::SUN_AZIMUTH).to_radians().sin_cos();
+    let (up, level) = settings.get(vars::SUN_ELEVATION).to_radians().sin_cos();
+    PlacedLight {
+        kind: LightKind::Directional,
+        position: Vec3::ZERO,
+        direction: -Vec3::new(east * level, up, south * level),
+        intensity: SUN_COLOR * lux / luminance(SUN_COLOR),
+        range: None,
+    }
+}

@@ -1,0 +1,58 @@
+//! Meshes, materials, lights, sky, animation and BVH on the GPU.
+//!
+//! The GPU works in *render space*: the file's world space, moved so that the scene is centred on the origin. That
+//! keeps single precision enough for a scene that lies far out.
+
+mod alias;
+mod bounds;
+mod camera;
+mod draws;
+mod geometry;
+mod illumination;
+mod lighting;
+mod materials;
+mod sky;
+mod state;
+mod trace;
+mod upload;
+
+pub use bounds::Bounds;
+pub use camera::Camera;
+pub use draws::{DrawView, Draws, Purpose};
+pub use illumination::{Illumination, PlacedLight};
+pub use lighting::{CASCADES, Lighting, MOST_SHADOWED_SUNS, ShadowAtlas, Shadows};
+pub use state::{Scene, SceneOptions};
+pub use trace::{TextureDetail, Tracer};
+
+/// Why a scene cannot be shown as asked.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum SceneError {
+    #[error("the scene has no {kind} `{wanted}`; it has {}", list(.known))]
+    NotFound { kind: &'static str, wanted: String, known: Vec<String> },
+    #[error("the scene's {what} take {bytes} bytes, beyond this adapter's limit of {limit} for one buffer")]
+    TooLarge { what: &'static str, bytes: u64, limit: u64 },
+    #[error("sky.mode=map needs an environment map; give one with --env")]
+    NoEnvironment,
+    #[error("the scene reaches further than single precision can hold")]
+    Unbounded,
+}
+
+fn list(names: &[String]) -> String {
+    let numbered: Vec<_> = names.iter().enumerate().map(|(index, name)| format!("{index} `{name}`")).collect();
+    if numbered.is_empty() { "none".into() } else { numbered.join(", ") }
+}
+
+/// Finds a camera, animation or variant by its name, else by its index.
+fn find<'a>(kind: &'static str, wanted: &str, names: impl Iterator<Item = &'a String>) -> Result<usize, SceneError> {
+    let known: Vec<String> = names.cloned().collect();
+    (known.iter().position(|name| name == wanted))
+        .or_else(|| wanted.parse().ok().filter(|&index| index < known.len()))
+        .or_else(|| known.iter().position(|name| name.eq_ignore_ascii_case(wanted)))
+        .ok_or(SceneError::NotFound { kind, wanted: wanted.into(), known })
+}
+
+/// Rec. 709 luminance.
+fn luminance(color: glam::Vec3) -> f32 {
+    color.dot(glam::Vec3::new(0.2126, 0.7152, 0.0722))
+}
+

@@ -1,0 +1,117 @@
+//! What ray tracing needs beyond what the rasteriser has. None of it is built until a mode asks.
+
+mod atlas;
+mod bvh;
+mod emitters;
+mod probe;
+
+pub use atlas::TextureDetail;
+
+use super::{Illumination, Scene, SceneError, materials::GpuMaterial, state::GpuInstance};
+use crate::{
+    gpu::GpuStruct,
+    graph::{Buffer, Graph, Pass, Texture},
+};
+
+#[derive(Debug, Default)]
+pub(super) struct Traceable {
+    /// A scene that is too large is not tried again.
+    bvh: Option<Result<bvh::Bvh, SceneError>>,
+    emitters: Option<emitters::Emitters>,
+    atlases: [Option<atlas::Atlas>; 2],
+}
+
+crate::gpu_struct! {
+    struct TracerUniform {
+        root: u32,
+        emitter_count: u32,
+        emitter_power: f32,
+        scene_radius: f32,
+    }
+}
+
+/// The scene as one frame's rays see it.
+#[derive(Clone, Copy, Debug)]
+pub struct Tracer {
+    buffers: [(&'static str, Buffer); 6],
+    textures: [(&'static str, Texture); 2],
+    features: [(&'static str, bool); 5],
+}
+
+impl Tracer {
+    /// Binds what the shaders under `scene/trace/` declare.
+    pub fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
+        let pass = self.buffers.iter().fold(pass, |pass, &(name, buffer)| pass.read(name, buffer));
+        let pass = self.textures.iter().fold(pass, |pass, &(name, texture)| pass.read(name, texture));
+        self.features.iter().fold(pass.feature("traced", true), |pass, &(name, on)| pass.feature(name, on))
+    }
+}
+
+impl Scene {
+    /// Builds the BVH, or brings it up to date. Fails if the adapter's buffers cannot hold it.
+    pub fn prepare_tracing(&mut self, detail: TextureDetail) -> Result<(), SceneError> {
+        let mut parts = std::mem::take(&mut self.traceable);
+        parts.bvh.take_if(|bvh| bvh.as_ref().is_ok_and(|bvh| bvh.static_revision != self.static_revision()));
+        let result = match parts.bvh.get_or_insert_with(|| bvh::Bvh::new(self)) {
+            Ok(bvh) => {
+                bvh.update(self);
+                parts.emitters.take_if(|emitters| emitters.is_stale(self));
+                parts.emitters.get_or_insert_with(|| emitters::Emitters::new(self));
+                parts.atlases[detail as usize].get_or_insert_with(|| atlas::Atlas::new(self, detail));
+                Ok(())
+            }
+            Err(error) => Err(error.clone()),
+        };
+        self.traceable = parts;
+        result
+    }
+
+    /// The scene for this frame's rays, once [`Scene::prepare_tracing`] has succeeded.
+    pub fn tracer(&self, graph: &mut Graph, illumination: &Illumination, detail: TextureDetail) -> Option<Tracer> {
+        let bvh = self.traceable.bvh.as_ref()?.as_ref().ok()?;
+        let (emitters, atlas) = (self.traceable.emitters.as_ref()?, self.traceable.atlases[detail as usize].as_ref()?);
+        let sky = self.skies.get(illumination.sky);
+        let uniform = graph.uniform(&TracerUniform {
+            root: bvh.root,
+            emitter_count: emitters.count,
+            emitter_power: emitters.power,
+            scene_radius: self.bounds().radius(),
+        });
+        let mut import = |name, buffer, fields| (name, graph.import_buffer(name, buffer, fields));
+        let buffers = [
+            ("tracer", uniform),
+            import("bvh", &bvh.buffer, None),
+            import("vertices", &self.geometry.vertices, None),
+            import("instances", &self.instance_buffer, Some(GpuInstance::FIELDS)),
+            import("materials", &atlas.materials, Some(GpuMaterial::FIELDS)),
+            import("emitters", &emitters.buffer, Some(emitters::Emitter::FIELDS)),
+        ];
+        Some(Tracer {
+            buffers,
+            textures: [("atlas", &atlas.texture), ("sky_table", &sky.table)].map(|(name, texture)| (name, graph.import(name, texture))),
+            features: [
+                ("two_levels", bvh.has_two_levels()),
+                ("holes", self.asset.materials.iter().any(super::materials::has_holes)),
+                ("textured", !self.asset.images.is_empty()),
+                ("sampled_emitters", emitters.count > 0),
+                ("sampled_sky", sky.is_sampled()),
+            ],
+        })
+    }
+
+    /// Whether anything that emits light can move.
+    pub fn has_movable_emitters(&self) -> bool {
+        self.instances.iter().any(|instance| instance.movable && self.asset.materials[instance.material].emissive.max_element() > 0.0)
+    }
+
+    /// An instance's triangles: their corners under `transform`, and their indices in the vertex buffer.
+    fn triangles(&self, instance: usize, transform: glam::Affine3A) -> impl Iterator<Item = ([glam::Vec3; 3], [u32; 3])> {
+        let shape = &self.geometry.shapes[self.instances[instance].shape];
+        let source = shape.source(&self.asset);
+        let positions: Vec<_> = shape.positions(&self.asset).iter().map(|&point| transform.transform_point3(point)).collect();
+        let indices = if source.topology == crate::asset::Topology::Triangles { source.indices.as_chunks().0 } else { &[] };
+        indices.iter().map(move |corners: &[u32; 3]| {
+            (corners.map(|index| positions[index as usize]), corners.map(|index| index + shape.first_vertex))
+        })
+    }
+}
