@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use gltf::json::animation as json;
+use gltf::json::validation::Checked::Valid;
+
 use super::accessor::Accessor;
-use super::document::{Document, lookup};
+use super::document::{Document, lookup, name_of};
 use super::nodes::Nodes;
-use super::schema;
+use super::repair::NO_INDEX;
 use crate::asset::error::{Context, Result, bail, ensure};
 use crate::asset::{Animation, Channel, Interpolation, Property, limits};
 
@@ -24,13 +27,15 @@ pub fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Animation>> {
     for (animation, json) in document.root.animations.iter().enumerate() {
         for (index, channel) in json.channels.iter().enumerate() {
             let place = format!("animation {animation}, channel {index}");
-            plans.extend(Plan::new(document, nodes, json, channel).at(&place)?.map(|plan| (animation, place, plan)));
+            plans.extend(
+                Plan::new(document, nodes, animation, channel).at(&place)?.map(|plan| (animation, place, plan)),
+            );
         }
     }
     limits::CHANNELS.check_sum(plans.iter().map(|(.., plan)| plan.nodes.len() as u64))?;
     limits::KEY_VALUES.check_sum(plans.iter().map(|(.., plan)| plan.numbers()))?;
 
-    let named = |json: &schema::Animation| Animation { name: json.name.clone(), ..Animation::default() };
+    let named = |json: &json::Animation| Animation { name: name_of(&json.name).into(), ..Animation::default() };
     let mut animations: Vec<_> = document.root.animations.iter().map(named).collect();
     for (animation, place, plan) in plans {
         plan.add_to(&mut animations[animation]).at(place)?;
@@ -40,29 +45,29 @@ pub fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Animation>> {
 
 impl<'a> Plan<'a> {
     /// `None` for a channel that moves nothing in the scene, or whose target an extension defines.
-    fn new(
-        document: &'a Document,
-        nodes: &Nodes,
-        animation: &schema::Animation,
-        json: &schema::Channel,
-    ) -> Result<Option<Self>> {
-        let Some(target) = json.target.node else { return Ok(None) };
+    fn new(document: &'a Document, nodes: &Nodes, animation: usize, json: &json::Channel) -> Result<Option<Self>> {
+        let target = json.target.node.value();
+        if target == NO_INDEX {
+            return Ok(None);
+        }
         let Some(placement) = lookup(&nodes.placements, target, "node")? else { return Ok(None) };
         let (itself, drawers) = (placement.node..placement.node + 1, placement.drawers.clone());
         let morph_targets = nodes.list[drawers.clone()].first().map_or(0, |node| node.weights.len());
-        let (property, nodes, width, elements) = match json.target.path.as_str() {
-            "translation" => (Property::Translation, itself, 3, 1),
-            "rotation" => (Property::Rotation, itself, 4, 1),
-            "scale" => (Property::Scale, itself, 3, 1),
-            "weights" if morph_targets > 0 => (Property::Weights, drawers, 1, morph_targets),
+        let (property, nodes, width, elements) = match json.target.path {
+            Valid(json::Property::Translation) => (Property::Translation, itself, 3, 1),
+            Valid(json::Property::Rotation) => (Property::Rotation, itself, 4, 1),
+            Valid(json::Property::Scale) => (Property::Scale, itself, 3, 1),
+            Valid(json::Property::MorphTargetWeights) if morph_targets > 0 => {
+                (Property::Weights, drawers, 1, morph_targets)
+            }
             _ => return Ok(None),
         };
-        let keys = lookup(&animation.samplers, json.sampler, "sampler")?;
-        let interpolation = match keys.interpolation.as_deref() {
-            Some("STEP") => Interpolation::Step,
-            Some("LINEAR") | None => Interpolation::Linear,
-            Some("CUBICSPLINE") => Interpolation::CubicSpline,
-            Some(other) => bail!("{other} is not an interpolation"),
+        let keys = lookup(&document.root.animations[animation].samplers, json.sampler.value(), "sampler")?;
+        let pointer = format!("/animations/{animation}/samplers/{}/interpolation", json.sampler);
+        let interpolation = match document.known(keys.interpolation, pointer, "an interpolation")? {
+            json::Interpolation::Step => Interpolation::Step,
+            json::Interpolation::Linear => Interpolation::Linear,
+            json::Interpolation::CubicSpline => Interpolation::CubicSpline,
         };
         let (times, values) =
             (Accessor::new(document, keys.input, &[1])?, Accessor::new(document, keys.output, &[width])?);

@@ -3,9 +3,11 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use super::document::lookup;
-use super::meshopt;
-use super::schema::{Root, View};
+use gltf::json::Root;
+use gltf::json::buffer::View;
+
+use super::document::{lookup, to_usize};
+use super::meshopt::{self, Meshopt};
 use crate::asset::error::{Context, Result, bail};
 use crate::asset::{files, limits};
 
@@ -16,35 +18,40 @@ pub struct Buffers<'a> {
     binary: Option<&'a [u8]>,
     folder: Option<&'a Path>,
     fetched: Vec<Cache>,
+    /// One for each buffer view.
+    compression: Vec<Option<Meshopt>>,
     decompressed: Vec<Cache>,
 }
 
 impl<'a> Buffers<'a> {
     pub fn new(root: &'a Root, binary: Option<&'a [u8]>, folder: Option<&'a Path>) -> Result<Self> {
-        limits::BUFFER_BYTES.check_sum(root.buffers.iter().map(|buffer| buffer.byte_length))?;
-        let compressed = root.buffer_views.iter().filter_map(meshopt::compression);
-        limits::MESHOPT_BYTES.check_sum(compressed.map(meshopt::decoded_length))?;
+        limits::BUFFER_BYTES.check_sum(root.buffers.iter().map(|buffer| buffer.byte_length.0))?;
+        let views = root.buffer_views.iter().enumerate();
+        let compression = views.map(|(index, view)| meshopt::compression(view).at(format_args!("buffer view {index}")));
+        let compression: Vec<_> = compression.collect::<Result<_>>()?;
+        limits::MESHOPT_BYTES.check_sum(compression.iter().flatten().map(meshopt::decoded_length))?;
         let caches = |count| vec![Cache::new(); count];
         Ok(Self {
             root,
             binary,
             folder,
             fetched: caches(root.buffers.len()),
+            compression,
             decompressed: caches(root.buffer_views.len()),
         })
     }
 
     pub fn view(&self, index: usize) -> Result<&[u8]> {
         let view = lookup(&self.root.buffer_views, index, "buffer view")?;
-        self.bytes_of(view, &self.decompressed[index]).at(format_args!("buffer view {index}"))
+        self.bytes_of(view, index).at(format_args!("buffer view {index}"))
     }
 
-    fn bytes_of<'s>(&'s self, view: &View, cache: &'s Cache) -> Result<&'s [u8]> {
-        match meshopt::compression(view) {
-            Some(packed) => cached(cache, || {
+    fn bytes_of(&self, view: &View, index: usize) -> Result<&[u8]> {
+        match &self.compression[index] {
+            Some(packed) => cached(&self.decompressed[index], || {
                 meshopt::decode(packed, self.range(packed.buffer, packed.byte_offset, packed.byte_length)?)
             }),
-            None => self.range(view.buffer, view.byte_offset, view.byte_length),
+            None => self.range(view.buffer.value(), view.byte_offset.map_or(0, to_usize), to_usize(view.byte_length)),
         }
     }
 
@@ -60,7 +67,7 @@ impl<'a> Buffers<'a> {
         let buffer = lookup(&self.root.buffers, index, "buffer")?;
         match (&buffer.uri, self.binary) {
             (Some(uri), _) => cached(&self.fetched[index], || {
-                files::read_uri(uri, self.folder, buffer.byte_length).at(format_args!("buffer {index}"))
+                files::read_uri(uri, self.folder, buffer.byte_length.0).at(format_args!("buffer {index}"))
             }),
             (None, Some(binary)) if index == 0 => Ok(binary),
             (None, _) => bail!("buffer {index} has neither a URI nor a GLB chunk"),

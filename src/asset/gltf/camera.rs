@@ -2,33 +2,39 @@
 
 use std::f32::consts::PI;
 
-use super::document::{Document, lookup, name_or_index};
+use gltf::json::camera::{self, Orthographic, Perspective};
+
+use super::document::{Document, lookup, name_of, name_or_index};
 use super::nodes::Nodes;
-use super::schema::{self, Orthographic, Perspective};
 use crate::asset::error::{Context, Result, bail, ensure};
 use crate::asset::{Camera, Lens};
 
 pub fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Camera>> {
-    let mut placed: Vec<_> = nodes.shown(document.root).filter_map(|(json, node)| Some((json.camera?, node))).collect();
+    let mut placed: Vec<_> =
+        nodes.shown(document.root).filter_map(|(json, node)| Some((json.camera?.value(), node))).collect();
     placed.sort_by_key(|&(index, _)| index);
     let mut cameras = Vec::new();
     for (index, node) in placed {
         let json = lookup(&document.root.cameras, index, "camera")?;
         if let Some(lens) = document.tolerate(lens(json).at(format_args!("camera {index}")), "it is skipped") {
-            cameras.push(Camera { name: name_or_index(&[&json.name, &nodes.list[node].name], index), node, lens });
+            cameras.push(Camera {
+                name: name_or_index(&[name_of(&json.name), &nodes.list[node].name], index),
+                node,
+                lens,
+            });
         }
     }
     Ok(cameras)
 }
 
-fn lens(json: &schema::Camera) -> Result<Lens> {
+fn lens(json: &camera::Camera) -> Result<Lens> {
     match (&json.perspective, &json.orthographic) {
-        (&Some(Perspective { yfov, znear }), _) => {
+        (&Some(Perspective { yfov, znear, .. }), _) => {
             ensure!(yfov > 0.0 && yfov < PI, "a field of view of {yfov} radians is out of range");
             ensure!(znear > 0.0 && znear.is_finite(), "a near plane at {znear} is out of range");
             Ok(Lens::Perspective { y_fov: yfov, near: znear })
         }
-        (None, &Some(Orthographic { ymag, znear, zfar })) => {
+        (None, &Some(Orthographic { ymag, znear, zfar, .. })) => {
             ensure!(
                 ymag.is_normal() && zfar > znear && (zfar - znear).is_finite(),
                 "its view volume is empty or endless"

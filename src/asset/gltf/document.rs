@@ -5,12 +5,18 @@ use std::fmt::Display;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
+use gltf::json::Root;
+use gltf::json::validation::{Checked, USize64};
+use serde_json::Value;
+
 use super::buffers::Buffers;
-use super::schema::Root;
+use super::container::Container;
 use crate::asset::error::{Result, bail, one_line};
 
 pub struct Document<'a> {
     pub root: &'a Root,
+    /// See [`Container::source`].
+    pub source: &'a Value,
     pub folder: Option<&'a Path>,
     pub buffers: Buffers<'a>,
     /// A set, so that each warning comes once and in an order that does not depend on threads.
@@ -18,8 +24,22 @@ pub struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn new(root: &'a Root, binary: Option<&'a [u8]>, folder: Option<&'a Path>) -> Result<Self> {
-        Ok(Self { root, folder, buffers: Buffers::new(root, binary, folder)?, warnings: Mutex::default() })
+    pub fn new(container: &'a Container, folder: Option<&'a Path>) -> Result<Self> {
+        let Container { root, source, binary } = container;
+        let buffers = Buffers::new(root, binary.as_deref(), folder)?;
+        Ok(Self { root, source, folder, buffers, warnings: Mutex::default() })
+    }
+
+    /// What the file has at a JSON `pointer`, for a message.
+    pub fn quote(&self, pointer: impl Display) -> String {
+        let value = self.source.pointer(&pointer.to_string()).unwrap_or(&Value::Null);
+        value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    }
+
+    /// The constant that the crate read at `pointer`, if it is one of its `kind`.
+    pub fn known<T>(&self, constant: Checked<T>, pointer: impl Display, kind: &str) -> Result<T> {
+        let Checked::Valid(constant) = constant else { bail!("{} is not {kind}", self.quote(pointer)) };
+        Ok(constant)
     }
 
     pub fn warn(&self, warning: impl Display) {
@@ -40,6 +60,16 @@ impl<'a> Document<'a> {
 pub fn lookup<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'a T> {
     let Some(item) = list.get(index) else { bail!("{kind} {index} does not exist (there are {})", list.len()) };
     Ok(item)
+}
+
+/// A count, offset or length. One too large for this machine stays too large for every range check.
+pub fn to_usize(number: USize64) -> usize {
+    number.0.try_into().unwrap_or(usize::MAX)
+}
+
+/// An element's name, empty if it has none.
+pub fn name_of(name: &Option<String>) -> &str {
+    name.as_deref().unwrap_or_default()
 }
 
 /// The first of `names` that is not empty, else the index.

@@ -1,16 +1,31 @@
 //! `KHR_draco_mesh_compression`.
 
+use std::collections::BTreeMap;
+
 use draco_core::{DecodeLimits, DecoderBuffer, Mesh, MeshDecoder};
+use gltf::json::mesh::Primitive;
+use serde::Deserialize;
 
 use super::accessor::Accessor;
 use super::document::Document;
 use super::mesh::Plan;
-use super::schema::Draco;
+use super::{extensions, topology};
 use crate::asset::error::{Context, Result, bail, contain_panic, ensure};
 use crate::asset::{Topology, limits};
 
 /// Room for far more attributes than any exporter writes.
 const MOST_BYTES_PER_VERTEX: u64 = 512;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Draco {
+    buffer_view: usize,
+    attributes: BTreeMap<String, u32>,
+}
+
+pub fn compression(primitive: &Primitive) -> Result<Option<Draco>> {
+    extensions::read(primitive.extensions.as_ref().map(|all| &all.others), "KHR_draco_mesh_compression")
+}
 
 pub struct DracoMesh<'a> {
     json: &'a Draco,
@@ -20,7 +35,7 @@ pub struct DracoMesh<'a> {
 impl<'a> DracoMesh<'a> {
     /// Decodes a stream that may not outgrow its primitive's plan, which was checked against the limits.
     pub fn decode(document: &Document, json: &'a Draco, plan: &Plan) -> Result<Self> {
-        ensure!(plan.mode.topology() == Topology::Triangles, "Draco can only hold triangles");
+        ensure!(topology::of(plan.mode) == Topology::Triangles, "Draco can only hold triangles");
         let bytes = document.buffers.view(json.buffer_view)?;
         // Encoders can split vertices, up to one for each corner, and leave the accessors' counts as they were.
         let most_vertices = plan.vertices.max(plan.corners).min(limits::VERTICES.most);

@@ -1,7 +1,10 @@
-//! Which extensions a file may use.
+//! Which extensions a file may use, and access to those that the `gltf` crate leaves as JSON.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 
 use super::document::Document;
-use crate::asset::error::{Result, ensure};
+use crate::asset::error::{Context, Result, ensure};
 
 const SUPPORTED: &[&str] = &[
     "EXT_mesh_gpu_instancing",
@@ -44,4 +47,9 @@ pub fn check(document: &Document) -> Result<()> {
         document.warn(format_args!("the extension {name} is not supported; {consequence}"));
     }
     Ok(())
+}
+
+/// The extension `name`, if it is among an element's `others`.
+pub fn read<T: DeserializeOwned>(others: Option<&Map<String, Value>>, name: &str) -> Result<Option<T>> {
+    others.and_then(|others| others.get(name)).map_or(Ok(None), serde_path_to_error::deserialize).at(name)
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::document::{Document, name_or_index};
+use super::document::{Document, name_of, name_or_index};
 use super::texture::LEFT_OUT;
 use crate::asset::error::{Context, Result, bail};
 use crate::asset::{Image, files, limits, raster};
@@ -51,7 +51,7 @@ pub fn decode(document: &Document, images: Vec<Option<Encoded>>) -> Vec<Option<I
 fn fetch_one<'a>(document: &'a Document, key: ImageKey) -> Result<Encoded<'a>> {
     let json = &document.root.images[key.image];
     let bytes: Cow<[u8]> = match (json.buffer_view, &json.uri) {
-        (Some(view), _) => document.buffers.view(view).at(place(document, key))?.into(),
+        (Some(view), _) => document.buffers.view(view.value()).at(place(document, key))?.into(),
         (None, Some(uri)) => {
             files::read_uri(uri, document.folder, u64::MAX).at(format_args!("image {}", key.image))?.into()
         }
@@ -71,7 +71,7 @@ fn file<'a>(document: &Document<'a>, key: ImageKey) -> Option<&'a str> {
 }
 
 fn name(document: &Document, key: ImageKey) -> String {
-    name_or_index(&[file(document, key).unwrap_or_default(), &document.root.images[key.image].name], key.image)
+    name_or_index(&[file(document, key).unwrap_or_default(), name_of(&document.root.images[key.image].name)], key.image)
 }
 
 fn place(document: &Document, key: ImageKey) -> String {

@@ -1,26 +1,34 @@
 //! `KHR_lights_punctual`.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use glam::Vec3;
+use gltf::json::extensions::scene::khr_lights_punctual::{self, Type};
 
-use super::document::{Document, lookup, name_or_index};
+use super::document::{Document, lookup, name_of, name_or_index};
 use super::material::positive;
 use super::nodes::Nodes;
-use super::schema;
-use crate::asset::error::{Context, Result, bail};
+use crate::asset::error::{Context, Result};
 use crate::asset::{Light, LightKind};
 
 pub fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Light>> {
+    let extension = document.root.extensions.as_ref().and_then(|all| all.khr_lights_punctual.as_ref());
+    let defined = extension.map_or(&[][..], |extension| &extension.lights);
     let mut lights = Vec::new();
     for (holder, node) in nodes.shown(document.root) {
-        let Some(index) = holder.extensions.light.light else { continue };
-        let json = lookup(&document.root.extensions.lights.lights, index, "light")?;
-        let Some(kind) = document.tolerate(kind(json).at(format_args!("light {index}")), "it is skipped") else {
+        let Some(index) =
+            holder.extensions.as_ref().and_then(|all| Some(all.khr_lights_punctual.as_ref()?.light.value()))
+        else {
+            continue;
+        };
+        let json = lookup(defined, index, "light")?;
+        let Some(kind) =
+            document.tolerate(kind(document, json, index).at(format_args!("light {index}")), "it is skipped")
+        else {
             continue;
         };
         lights.push(Light {
-            name: name_or_index(&[&json.name, &holder.name], index),
+            name: name_or_index(&[name_of(&json.name), name_of(&holder.name)], index),
             node,
             kind,
             intensity: Vec3::from(json.color.map(positive)) * positive(json.intensity),
@@ -30,14 +38,15 @@ pub fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Light>> {
     Ok(lights)
 }
 
-fn kind(json: &schema::Light) -> Result<LightKind> {
-    Ok(match json.kind.as_str() {
-        "directional" => LightKind::Directional,
-        "point" => LightKind::Point,
-        "spot" => {
-            let outer = json.spot.outer_cone_angle.clamp(0.0, FRAC_PI_2);
-            LightKind::Spot { inner: json.spot.inner_cone_angle.clamp(0.0, outer), outer }
+fn kind(document: &Document, json: &khr_lights_punctual::Light, index: usize) -> Result<LightKind> {
+    let pointer = format!("/extensions/KHR_lights_punctual/lights/{index}/type");
+    Ok(match document.known(json.type_, pointer, "a type of light")? {
+        Type::Directional => LightKind::Directional,
+        Type::Point => LightKind::Point,
+        Type::Spot => {
+            let spot = json.spot.as_ref();
+            let outer = spot.map_or(FRAC_PI_4, |spot| spot.outer_cone_angle.clamp(0.0, FRAC_PI_2));
+            LightKind::Spot { inner: spot.map_or(0.0, |spot| spot.inner_cone_angle.clamp(0.0, outer)), outer }
         }
-        other => bail!("{other:?} is not a type of light"),
     })
 }

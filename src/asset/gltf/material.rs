@@ -1,12 +1,15 @@
 //! Materials, and which of them and of its UV sets each primitive uses.
 
 use glam::{Vec3, Vec4};
+use gltf::json::extensions::scene::khr_materials_variants::Variant;
+use gltf::json::material::AlphaMode;
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{self, Root};
 
-use super::document::{Document, lookup};
+use super::document::{Document, lookup, name_of};
 use super::images::ImageKey;
 use super::numbering::Numbering;
-use super::schema::{self, TextureInfo};
-use super::texture::{self, UvSets};
+use super::texture::{self, Reference, UvSets};
 use crate::asset::error::{Context, Result};
 use crate::asset::{Alpha, Image, Material, Slot, TextureUse, Workflow};
 
@@ -32,22 +35,25 @@ pub struct Materials {
 }
 
 impl Materials {
-    pub fn bind(&mut self, document: &Document, primitive: &schema::Primitive) -> Result<Binding> {
+    pub fn bind(&mut self, document: &Document, primitive: &json::mesh::Primitive) -> Result<Binding> {
         let root = document.root;
-        let mappings = &primitive.extensions.variants.mappings;
+        let extension = primitive.extensions.as_ref().and_then(|all| all.khr_materials_variants.as_ref());
+        let mappings = extension.map_or(&[][..], |extension| &extension.mappings);
+        let own = primitive.material.map(|index| index.value());
         let mut wanted = Vec::new();
-        for index in primitive.material.into_iter().chain(mappings.iter().map(|mapping| mapping.material)) {
-            let textures = textures(lookup(&root.materials, index, "material")?);
-            wanted.extend(textures.map(|(_, info)| texture::uv_set(info)));
+        for index in own.into_iter().chain(mappings.iter().map(|mapping| mapping.material as usize)) {
+            let textures =
+                textures(lookup(&root.materials, index, "material")?).at(format_args!("material {index}"))?;
+            wanted.extend(textures.iter().map(|(_, info)| info.uv_set));
         }
         let uv_sets = texture::assign_uv_sets(wanted);
 
-        let material = self.number(document, primitive.material, uv_sets);
+        let material = self.number(document, own, uv_sets)?;
         let mut variants = Vec::new();
         for mapping in mappings {
-            for &variant in &mapping.variants {
-                lookup(&root.extensions.variants.variants, variant, "variant")?;
-                variants.push((variant, self.number(document, Some(mapping.material), uv_sets)));
+            for variant in mapping.variants.iter().map(|&variant| variant as usize) {
+                lookup(self::variants(root), variant, "variant")?;
+                variants.push((variant, self.number(document, Some(mapping.material as usize), uv_sets)?));
             }
         }
         let mut all = std::iter::once(material).chain(variants.iter().map(|&(_, material)| material));
@@ -69,62 +75,72 @@ impl Materials {
         (self.list, images)
     }
 
-    fn number(&mut self, document: &Document, index: Option<usize>, uv_sets: UvSets) -> usize {
+    fn number(&mut self, document: &Document, index: Option<usize>, uv_sets: UvSets) -> Result<usize> {
         let number = self.keys.number((index, uv_sets));
         if number == self.list.len() {
-            let material = index.map_or_else(Material::default, |index| self.read(document, index, uv_sets));
-            self.list.push(material);
+            let material = index.map(|index| self.read(document, index, uv_sets)).transpose()?;
+            self.list.push(material.unwrap_or_default());
         }
-        number
+        Ok(number)
     }
 
-    fn read(&mut self, document: &Document, index: usize, uv_sets: UvSets) -> Material {
+    fn read(&mut self, document: &Document, index: usize, uv_sets: UvSets) -> Result<Material> {
         let json = &document.root.materials[index];
         let mut material = factors(json);
-        for (slot, info) in textures(json) {
+        for (slot, info) in textures(json)? {
             let srgb = matches!(slot, Slot::BaseColor | Slot::Emissive | Slot::SpecularColor);
-            let texture = texture::read(document, info, uv_sets, |image| self.images.number(ImageKey { image, srgb }));
-            let texture = texture.at(format_args!("material {index}, texture {}", info.index));
+            let texture = texture::read(document, &info, uv_sets, |image| self.images.number(ImageKey { image, srgb }));
+            let texture = texture.at(format_args!("material {index}, texture {}", info.texture));
             material.textures[slot as usize] = document.tolerate(texture, texture::LEFT_OUT);
         }
-        material
+        Ok(material)
     }
+}
+
+/// The file's `KHR_materials_variants` variants.
+pub fn variants(root: &Root) -> &[Variant] {
+    let extension = root.extensions.as_ref().and_then(|all| all.khr_materials_variants.as_ref());
+    extension.map_or(&[], |extension| &extension.variants)
 }
 
 /// The textures that the material's workflow reads, the most visible first.
-fn textures(json: &schema::Material) -> impl Iterator<Item = (Slot, &TextureInfo)> {
-    let (core, extensions) = (&json.pbr_metallic_roughness, &json.extensions);
-    let slots = match (&extensions.unlit, &extensions.specular_glossiness) {
-        (Some(_), _) => vec![(Slot::BaseColor, &core.base_color_texture)],
+fn textures(json: &json::Material) -> Result<Vec<(Slot, Reference)>> {
+    let none = Default::default();
+    let (core, extensions) = (&json.pbr_metallic_roughness, json.extensions.as_ref().unwrap_or(&none));
+    let plain = |info: &Option<_>| info.as_ref().map(Reference::plain);
+    let normal_map = json.normal_texture.as_ref().map(Reference::normal_map).transpose()?;
+    let (transmission, specular) = (extensions.transmission.as_ref(), extensions.specular.as_ref());
+    let slots = match (&extensions.unlit, &extensions.pbr_specular_glossiness) {
+        (Some(_), _) => vec![(Slot::BaseColor, plain(&core.base_color_texture))],
         (None, Some(legacy)) => vec![
-            (Slot::BaseColor, &legacy.diffuse_texture),
-            (Slot::Normal, &json.normal_texture),
-            (Slot::Emissive, &json.emissive_texture),
-            (Slot::SpecularColor, &legacy.specular_glossiness_texture),
+            (Slot::BaseColor, plain(&legacy.diffuse_texture)),
+            (Slot::Normal, normal_map),
+            (Slot::Emissive, plain(&json.emissive_texture)),
+            (Slot::SpecularColor, plain(&legacy.specular_glossiness_texture)),
         ],
         (None, None) => vec![
-            (Slot::BaseColor, &core.base_color_texture),
-            (Slot::Normal, &json.normal_texture),
-            (Slot::Emissive, &json.emissive_texture),
-            (Slot::MetallicRoughness, &core.metallic_roughness_texture),
-            (Slot::Transmission, &extensions.transmission.transmission_texture),
-            (Slot::SpecularColor, &extensions.specular.specular_color_texture),
-            (Slot::Specular, &extensions.specular.specular_texture),
+            (Slot::BaseColor, plain(&core.base_color_texture)),
+            (Slot::Normal, normal_map),
+            (Slot::Emissive, plain(&json.emissive_texture)),
+            (Slot::MetallicRoughness, plain(&core.metallic_roughness_texture)),
+            (Slot::Transmission, transmission.and_then(|layer| plain(&layer.transmission_texture))),
+            (Slot::SpecularColor, specular.and_then(|layer| plain(&layer.specular_color_texture))),
+            (Slot::Specular, specular.and_then(|layer| plain(&layer.specular_texture))),
         ],
     };
-    slots.into_iter().filter_map(|(slot, info)| Some((slot, info.as_ref()?)))
+    Ok(slots.into_iter().filter_map(|(slot, info)| Some((slot, info?))).collect())
 }
 
 /// Everything but the textures, clamped to the specification's ranges.
-fn factors(json: &schema::Material) -> Material {
-    let (core, extensions) = (&json.pbr_metallic_roughness, &json.extensions);
+fn factors(json: &json::Material) -> Material {
+    let (core, extensions) = (&json.pbr_metallic_roughness, json.extensions.clone().unwrap_or_default());
     let unlit = Material {
-        name: json.name.clone(),
+        name: name_of(&json.name).into(),
         workflow: Workflow::Unlit,
-        base_color: Vec4::from(core.base_color_factor.map(unit)),
-        alpha: match json.alpha_mode.as_str() {
-            "MASK" => Alpha::Mask { cutoff: positive(json.alpha_cutoff) },
-            "BLEND" => Alpha::Blend,
+        base_color: Vec4::from(core.base_color_factor.0.map(unit)),
+        alpha: match json.alpha_mode {
+            Valid(AlphaMode::Mask) => Alpha::Mask { cutoff: positive(json.alpha_cutoff.unwrap_or_default().0) },
+            Valid(AlphaMode::Blend) => Alpha::Blend,
             _ => Alpha::Opaque,
         },
         double_sided: json.double_sided,
@@ -133,30 +149,32 @@ fn factors(json: &schema::Material) -> Material {
     if extensions.unlit.is_some() {
         return unlit;
     }
-    let normal_scale = json.normal_texture.as_ref().and_then(|map| map.scale).unwrap_or(1.0);
+    let normal_scale = json.normal_texture.as_ref().map_or(1.0, |map| map.scale);
+    let strength = extensions.emissive_strength.unwrap_or_default().emissive_strength.0;
+    let specular = extensions.specular.unwrap_or_default();
     let lit = Material {
-        emissive: Vec3::from(json.emissive_factor.map(positive)) * positive(extensions.emission.emissive_strength),
+        emissive: Vec3::from(json.emissive_factor.0.map(positive)) * positive(strength),
         normal_scale: normal_scale.clamp(-LARGEST_FACTOR, LARGEST_FACTOR),
         ..unlit
     };
-    match &extensions.specular_glossiness {
+    match &extensions.pbr_specular_glossiness {
         Some(legacy) => Material {
             workflow: Workflow::SpecularGlossiness,
-            base_color: Vec4::from(legacy.diffuse_factor.map(unit)),
+            base_color: Vec4::from(legacy.diffuse_factor.0.map(unit)),
             metallic: 0.0,
-            roughness: 1.0 - unit(legacy.glossiness_factor),
-            specular_color: Vec3::from(legacy.specular_factor.map(unit)),
+            roughness: 1.0 - unit(legacy.glossiness_factor.0),
+            specular_color: Vec3::from(legacy.specular_factor.0.map(unit)),
             ..lit
         },
         None => Material {
             workflow: Workflow::MetallicRoughness,
-            metallic: unit(core.metallic_factor),
-            roughness: unit(core.roughness_factor),
-            specular: unit(extensions.specular.specular_factor),
-            specular_color: Vec3::from(extensions.specular.specular_color_factor.map(positive)),
+            metallic: unit(core.metallic_factor.0),
+            roughness: unit(core.roughness_factor.0),
+            specular: unit(specular.specular_factor.0),
+            specular_color: Vec3::from(specular.specular_color_factor.0.map(positive)),
             // 0 is valid, and gives a reflectance of 1 in the Fresnel formula.
-            ior: positive(extensions.ior.ior),
-            transmission: unit(extensions.transmission.transmission_factor),
+            ior: positive(extensions.ior.unwrap_or_default().ior.0),
+            transmission: unit(extensions.transmission.unwrap_or_default().transmission_factor.0),
             ..lit
         },
     }

@@ -1,21 +1,23 @@
 //! Meshes: planned from the JSON and held to the limits, then decoded in parallel.
 
+use gltf::json::mesh::{Mode, MorphTarget, Primitive, Semantic};
 use rayon::prelude::*;
 
 use super::accessor::Accessor;
 use super::document::Document;
+use super::draco::{self, Draco};
 use super::material::{Binding, Materials};
-use super::topology::Mode;
-use super::{primitive, schema};
+use super::{primitive, topology};
 use crate::asset::error::{Context, Result};
 use crate::asset::{Mesh, Topology, limits};
 
 /// What is known of a primitive before any of its data is read.
 pub struct Plan<'a> {
-    pub json: &'a schema::Primitive,
+    pub json: &'a Primitive,
     /// How messages name the primitive.
     pub place: String,
     pub mode: Mode,
+    pub draco: Option<Draco>,
     pub binding: Binding,
     /// Upper bounds on the indices and vertices that it decodes to.
     pub corners: u64,
@@ -26,28 +28,32 @@ impl<'a> Plan<'a> {
     /// `None` without positions: the specification says to skip such a primitive.
     fn new(
         document: &Document,
-        json: &'a schema::Primitive,
+        json: &'a Primitive,
         place: &str,
+        pointer: &str,
         materials: &mut Materials,
     ) -> Result<Option<Self>> {
-        let Some(&positions) = json.attributes.get("POSITION") else {
+        let Some(positions) = primitive::attribute(json, &Semantic::Positions) else {
             document.warn(format_args!("{place} has no positions; it is skipped"));
             return Ok(None);
         };
-        let mode = Mode::from_code(json.mode)?;
+        let mode = document.known(json.mode, format_args!("{pointer}/mode"), "a primitive mode")?;
         let stored = Accessor::new(document, positions, &[3]).at("POSITION")?.count as u64;
         let indices = json.indices.map(|index| Accessor::new(document, index, &[1])).transpose().at("indices")?;
-        let corners = indices.map_or(stored, |indices| indices.count as u64) * mode.growth();
-        let flat = mode.topology() == Topology::Triangles && !json.attributes.contains_key("NORMAL");
+        let corners = indices.map_or(stored, |indices| indices.count as u64) * topology::growth(mode);
+        let flat = topology::of(mode) == Topology::Triangles && !primitive::has(json, &Semantic::Normals);
         let vertices = if flat { corners.max(stored) } else { stored };
         limits::VERTICES.check(vertices)?;
         limits::INDICES.check(corners)?;
-        Ok(Some(Self { json, place: place.into(), mode, binding: materials.bind(document, json)?, corners, vertices }))
+        let (draco, binding) = (draco::compression(json)?, materials.bind(document, json)?);
+        Ok(Some(Self { json, place: place.into(), mode, draco, binding, corners, vertices }))
     }
 
     fn deformations(&self) -> u64 {
         // A target with generated flat normals holds one attribute more than it stores.
-        let displacements: usize = self.json.targets.iter().map(|target| (target.len() + 1).min(3)).sum();
+        let stored =
+            |target: &MorphTarget| [target.positions, target.normals, target.tangents].iter().flatten().count();
+        let displacements: usize = self.json.targets.iter().flatten().map(|target| (stored(target) + 1).min(3)).sum();
         self.vertices * (displacements + primitive::joint_sets(self.json)) as u64
     }
 }
@@ -58,7 +64,9 @@ pub fn plan<'a>(document: &Document<'a>, meshes: &[usize], materials: &mut Mater
         let primitives = document.root.meshes[mesh].primitives.iter().enumerate();
         let plans = primitives.filter_map(|(index, json)| {
             let place = format!("mesh {mesh}, primitive {index}");
-            Plan::new(document, json, &place, materials).at(&place).transpose()
+            Plan::new(document, json, &place, &format!("/meshes/{mesh}/primitives/{index}"), materials)
+                .at(&place)
+                .transpose()
         });
         plans.collect()
     };

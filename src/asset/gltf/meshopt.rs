@@ -2,16 +2,32 @@
 //!
 //! The crate's safe decoders take the stride as a type, and here the file chooses it, so this calls the C functions.
 
+use gltf::json::buffer::View;
 use meshopt::ffi;
+use serde::Deserialize;
 
-use super::schema::{Meshopt, View};
+use super::extensions;
 use crate::asset::error::{Result, bail, ensure};
 
 /// The densest stream spends 2 bits on a block of 256 bytes.
 const BEST_RATIO: u64 = 1024;
 
-pub fn compression(view: &View) -> Option<&Meshopt> {
-    view.extensions.khr_meshopt.as_ref().or(view.extensions.ext_meshopt.as_ref())
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Meshopt {
+    pub buffer: usize,
+    #[serde(default)]
+    pub byte_offset: usize,
+    pub byte_length: usize,
+    byte_stride: u16,
+    count: u32,
+    mode: String,
+    filter: Option<String>,
+}
+
+pub fn compression(view: &View) -> Result<Option<Meshopt>> {
+    let read = |name| extensions::read(view.extensions.as_ref().map(|all| &all.others), name);
+    Ok(read("KHR_meshopt_compression")?.or(read("EXT_meshopt_compression")?))
 }
 
 pub fn decoded_length(packed: &Meshopt) -> u64 {

@@ -18,7 +18,7 @@ mod mikktspace;
 mod nodes;
 mod numbering;
 mod primitive;
-mod schema;
+mod repair;
 mod shading_frames;
 mod skin;
 mod texture;
@@ -48,8 +48,8 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Asset, AssetError> {
 
 /// Loads a file's bytes. Its URIs are relative to `folder`; without one, no file is read.
 pub fn load_bytes(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) -> Result<Asset, AssetError> {
-    let (root, binary) = container::parse(bytes)?;
-    let document = Document::new(&root, binary, folder)?;
+    let container = container::parse(bytes)?;
+    let document = Document::new(&container, folder)?;
     extensions::check(&document)?;
 
     let nodes = Nodes::read(&document, options.scene.as_deref())?;
@@ -68,7 +68,7 @@ pub fn load_bytes(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) ->
         skins: skin::read(&document, &nodes)?,
         cameras: camera::read(&document, &nodes)?,
         lights: light::read(&document, &nodes)?,
-        variants: root.extensions.variants.variants.iter().map(|variant| variant.name.clone()).collect(),
+        variants: material::variants(document.root).iter().map(|variant| variant.name.clone()).collect(),
         nodes: nodes.list,
         warnings: Vec::new(),
     };

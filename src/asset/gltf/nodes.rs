@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use super::document::{Document, lookup};
+use gltf::json;
+
+use super::document::{Document, lookup, name_of};
 use super::numbering::Numbering;
 use super::tree::{self, Member};
-use super::{instancing, schema, transform};
+use super::{instancing, transform};
 use crate::asset::error::{Context, Result, ensure};
 use crate::asset::{Node, limits};
 
@@ -39,7 +41,7 @@ impl Nodes {
     }
 
     /// The scene's own nodes in the file's order, each with its index in [`Self::list`].
-    pub fn shown<'a>(&self, root: &'a schema::Root) -> impl Iterator<Item = (&'a schema::Node, usize)> {
+    pub fn shown<'a>(&self, root: &'a json::Root) -> impl Iterator<Item = (&'a json::Node, usize)> {
         let pairs = root.nodes.iter().zip(&self.placements);
         pairs.filter_map(|(json, placement)| {
             placement.as_ref().filter(|place| place.shown).map(|place| (json, place.node))
@@ -50,13 +52,13 @@ impl Nodes {
         let json = &document.root.nodes[member.index];
         let node = self.list.len();
         self.list.push(Node {
-            name: json.name.clone(),
+            name: name_of(&json.name).into(),
             parent: member.parent.and_then(|parent| self.placements[parent].as_ref()).map(|parent| parent.node),
             transform: transform::read(document, member.index)?,
             ..Node::default()
         });
         let drawers = match json.mesh.filter(|_| member.shown) {
-            Some(mesh) => self.attach_mesh(document, json, node, mesh)?,
+            Some(mesh) => self.attach_mesh(document, json, node, mesh.value())?,
             None => 0..0,
         };
         self.placements[member.index] = Some(Placement { node, drawers, shown: member.shown });
@@ -66,7 +68,7 @@ impl Nodes {
     fn attach_mesh(
         &mut self,
         document: &Document,
-        json: &schema::Node,
+        json: &json::Node,
         node: usize,
         mesh: usize,
     ) -> Result<Range<usize>> {
@@ -79,7 +81,7 @@ impl Nodes {
             None => node,
         };
         let weights = rest_weights(json, &document.root.meshes[mesh])?;
-        let (mesh, skin) = (self.meshes.number(mesh), json.skin.map(|skin| self.skins.number(skin)));
+        let (mesh, skin) = (self.meshes.number(mesh), json.skin.map(|skin| self.skins.number(skin.value())));
         for drawer in &mut self.list[first..] {
             (drawer.mesh, drawer.skin, drawer.weights) = (Some(mesh), skin, weights.clone());
         }
@@ -89,9 +91,9 @@ impl Nodes {
 
 fn check_limits(document: &Document, members: &[Member]) -> Result<()> {
     let (mut instances, mut weights) = (0, 0);
-    let mut count = |json: &schema::Node| {
+    let mut count = |json: &json::Node| {
         let Some(mesh) = json.mesh else { return Ok(()) };
-        let mesh = lookup(&document.root.meshes, mesh, "mesh")?;
+        let mesh = lookup(&document.root.meshes, mesh.value(), "mesh")?;
         let copies = instancing::count(document, json)?.unwrap_or(1) as u64;
         instances += copies.max(1) * mesh.primitives.len().max(1) as u64;
         limits::INSTANCES.check(instances)?;
@@ -102,12 +104,12 @@ fn check_limits(document: &Document, members: &[Member]) -> Result<()> {
     shown.try_for_each(|member| count(&document.root.nodes[member.index]).at(format_args!("node {}", member.index)))
 }
 
-fn target_count(mesh: &schema::Mesh) -> usize {
-    mesh.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0)
+fn target_count(mesh: &json::Mesh) -> usize {
+    mesh.primitives.iter().map(|primitive| primitive.targets.as_ref().map_or(0, Vec::len)).max().unwrap_or(0)
 }
 
-fn rest_weights(node: &schema::Node, mesh: &schema::Mesh) -> Result<Vec<f32>> {
-    let stored = node.weights.as_ref().unwrap_or(&mesh.weights).iter().copied();
+fn rest_weights(node: &json::Node, mesh: &json::Mesh) -> Result<Vec<f32>> {
+    let stored = node.weights.as_ref().or(mesh.weights.as_ref()).into_iter().flatten().copied();
     let weights: Vec<_> = stored.chain(std::iter::repeat(0.0)).take(target_count(mesh)).collect();
     ensure!(weights.iter().all(|weight| weight.is_finite()), "a morph weight is not finite");
     Ok(weights)

@@ -1,11 +1,11 @@
 //! Skins.
 
 use glam::Mat4;
+use gltf::json;
 
 use super::accessor::Accessor;
 use super::document::{Document, name_or_index};
 use super::nodes::Nodes;
-use super::schema;
 use crate::asset::error::{Context, Result, ensure};
 use crate::asset::{Asset, Skin};
 
@@ -14,7 +14,7 @@ pub fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Skin>> {
     nodes.skins.keys().iter().map(read).collect()
 }
 
-fn read_one(document: &Document, nodes: &Nodes, json: &schema::Skin) -> Result<Skin> {
+fn read_one(document: &Document, nodes: &Nodes, json: &json::Skin) -> Result<Skin> {
     let count = json.joints.len();
     let inverse_binds = match json.inverse_bind_matrices {
         Some(index) => {
@@ -25,7 +25,7 @@ fn read_one(document: &Document, nodes: &Nodes, json: &schema::Skin) -> Result<S
     };
     ensure!(inverse_binds.len() == count, "it has fewer inverse bind matrices than joints");
     // The tree keeps every joint of a skin in use, so all are placed.
-    let joints = json.joints.iter().flat_map(|&joint| &nodes.placements[joint]).map(|placement| placement.node);
+    let joints = json.joints.iter().flat_map(|joint| &nodes.placements[joint.value()]).map(|placement| placement.node);
     Ok(Skin { joints: joints.zip(inverse_binds).collect() })
 }
 

@@ -1,6 +1,7 @@
 //! Node transforms, from translation, rotation and scale or from a matrix.
 
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
+use serde::Deserialize;
 
 use super::document::{Document, name_or_index};
 use crate::asset::error::{Result, ensure};
@@ -11,13 +12,16 @@ use crate::asset::{Asset, Transform};
 const SHEAR_TOLERANCE: f64 = 1e-3;
 
 pub fn read(document: &Document, index: usize) -> Result<Transform> {
-    let json = &document.root.nodes[index];
+    // The crate's nodes hold `f32`, which is half a metre at the Earth's radius. It has checked these arrays' shapes.
+    let json = &document.source["nodes"][index];
+    let vector = |key: &str| <[f64; 3]>::deserialize(&json[key]).map(DVec3::from);
     let stored = Transform {
-        translation: json.translation.into(),
-        rotation: unit_rotation(json.rotation.into()),
-        scale: json.scale.into(),
+        translation: vector("translation").unwrap_or(DVec3::ZERO),
+        rotation: <[f64; 4]>::deserialize(&json["rotation"]).map_or(DQuat::IDENTITY, |xyzw| unit_rotation(xyzw.into())),
+        scale: vector("scale").unwrap_or(DVec3::ONE),
     };
-    let matrix = json.matrix.map(|matrix| DAffine3::from_mat4(DMat4::from_cols_array(&matrix)));
+    let matrix = <[f64; 16]>::deserialize(&json["matrix"]).ok();
+    let matrix = matrix.map(|matrix| DAffine3::from_mat4(DMat4::from_cols_array(&matrix)));
     ensure!(fits_f32(&matrix.unwrap_or(stored.to_affine())), "its transform is not finite");
     // Some exporters write an identity matrix beside the real translation, rotation and scale.
     let Some(matrix) = matrix.filter(|&matrix| matrix != DAffine3::IDENTITY) else { return Ok(stored) };

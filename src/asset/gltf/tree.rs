@@ -1,7 +1,8 @@
 //! The node hierarchy: checked to be a forest, and cut down to one scene.
 
-use super::document::lookup;
-use super::schema::{Root, Scene};
+use gltf::json::{Index, Node, Root, Scene};
+
+use super::document::{lookup, name_of};
 use crate::asset::error::{Context, Result, bail, ensure};
 use crate::asset::limits;
 
@@ -21,7 +22,7 @@ pub fn members(root: &Root, choice: Option<&str>) -> Result<Vec<Member>> {
     let scene = choose_scene(root, choice)?;
 
     let mut shown = vec![scene.is_none(); root.nodes.len()];
-    for &index in scene.iter().flat_map(|scene| &scene.nodes) {
+    for index in scene.iter().flat_map(|scene| &scene.nodes).map(Index::value) {
         lookup(&root.nodes, index, "node").at("scene")?;
         shown[index] = true;
     }
@@ -41,21 +42,25 @@ pub fn members(root: &Root, choice: Option<&str>) -> Result<Vec<Member>> {
 fn choose_scene<'a>(root: &'a Root, choice: Option<&str>) -> Result<Option<&'a Scene>> {
     let scenes = &root.scenes;
     let Some(choice) = choice else {
-        return root.scene.map_or(Ok(scenes.first()), |index| lookup(scenes, index, "scene").map(Some));
+        return root.scene.map_or(Ok(scenes.first()), |index| lookup(scenes, index.value(), "scene").map(Some));
     };
-    let named = scenes.iter().find(|scene| scene.name == choice);
+    let named = scenes.iter().find(|scene| name_of(&scene.name) == choice);
     let Some(scene) = named.or_else(|| scenes.get(choice.parse::<usize>().ok()?)) else {
         let known: Vec<_> =
-            scenes.iter().enumerate().map(|(index, scene)| format!("{index} {:?}", scene.name)).collect();
+            scenes.iter().enumerate().map(|(index, scene)| format!("{index} {:?}", name_of(&scene.name))).collect();
         bail!("there is no scene {choice:?}; the scenes are [{}]", known.join(", "))
     };
     Ok(Some(scene))
 }
 
+fn children(node: &Node) -> impl DoubleEndedIterator<Item = usize> {
+    node.children.iter().flatten().map(Index::value)
+}
+
 fn parents(root: &Root) -> Result<Vec<Option<usize>>> {
     let mut parents = vec![None; root.nodes.len()];
     for (index, node) in root.nodes.iter().enumerate() {
-        for &child in &node.children {
+        for child in children(node) {
             lookup(&root.nodes, child, "node").at(format_args!("children of node {index}"))?;
             ensure!(parents[child].replace(index).is_none(), "node {child} is a child twice, or part of a cycle");
         }
@@ -73,7 +78,7 @@ fn parents_first(root: &Root, parents: &[Option<usize>]) -> Result<Vec<usize>> {
         limits::NESTING.check(depth).at(format_args!("node {index}"))?;
         order.push(index);
         reached[index] = true;
-        pending.extend(root.nodes[index].children.iter().rev().map(|&child| (child, depth + 1)));
+        pending.extend(children(&root.nodes[index]).rev().map(|child| (child, depth + 1)));
     }
     if let Some(index) = reached.iter().position(|reached| !reached) {
         bail!("node {index} is in or below a cycle in the node tree");
@@ -86,10 +91,10 @@ fn with_joints(root: &Root, shown: &[bool]) -> Result<Vec<bool>> {
     let mut needed = shown.to_vec();
     let mut seen = vec![false; root.skins.len()];
     for (index, node) in root.nodes.iter().enumerate().filter(|&(index, _)| shown[index]) {
-        let Some(skin) = node.skin else { continue };
+        let Some(skin) = node.skin.map(|skin| skin.value()) else { continue };
         let joints = &lookup(&root.skins, skin, "skin").at(format_args!("node {index}"))?.joints;
         if !std::mem::replace(&mut seen[skin], true) {
-            for &joint in joints {
+            for joint in joints.iter().map(Index::value) {
                 lookup(&root.nodes, joint, "node").at(format_args!("joints of skin {skin}"))?;
                 needed[joint] = true;
             }

@@ -3,6 +3,7 @@
 mod bad_input;
 mod builder;
 mod compression;
+mod container;
 mod geometry;
 mod images;
 mod materials;
