@@ -1,5 +1,6 @@
 //! glTF files and images, decoded to plain CPU data.
 
+mod coverage;
 mod deform;
 mod environment;
 mod error;

@@ -294,7 +294,8 @@ pub enum Wrap {
     Mirror,
 }
 
-/// An image with its mipmaps. One that is read both as colour and as data appears twice.
+/// An image with its mipmaps. One that is read both as colour and as data appears twice, and one
+/// that is alpha-tested appears once more for each cutoff, with mipmaps that keep its coverage.
 #[derive(Clone, Debug)]
 pub struct Image {
     pub name: String,

@@ -8,13 +8,15 @@ use rayon::prelude::*;
 use super::document::{Document, name_of, name_or_index};
 use super::texture::LEFT_OUT;
 use crate::asset::error::{Context, Result, bail};
-use crate::asset::{Image, files, limits, raster};
+use crate::asset::{Image, coverage, files, limits, raster};
 
 /// One of the file's images, read as colour or as data.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ImageKey {
     pub image: usize,
     pub srgb: bool,
+    /// The least alpha that passes, if the image is alpha-tested.
+    pub threshold: Option<u8>,
 }
 
 pub struct Encoded<'a> {
@@ -62,7 +64,11 @@ fn fetch_one<'a>(document: &'a Document, key: ImageKey) -> Result<Encoded<'a>> {
 
 fn decode_one(document: &Document, &Encoded { key, ref bytes, .. }: &Encoded) -> Result<Image> {
     let texels = raster::decode(bytes).at(place(document, key))?.into_rgba8();
-    Ok(Image::new(name(document, key), texels.width(), texels.height(), key.srgb, texels.into_raw()))
+    let mut image = Image::new(name(document, key), texels.width(), texels.height(), key.srgb, texels.into_raw());
+    if let Some(threshold) = key.threshold {
+        coverage::preserve(&mut image, threshold);
+    }
+    Ok(image)
 }
 
 /// The image's URI, if it names a file.

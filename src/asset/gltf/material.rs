@@ -11,7 +11,7 @@ use super::images::ImageKey;
 use super::numbering::Numbering;
 use super::texture::{self, Reference, UvSets};
 use crate::asset::error::{Context, Result};
-use crate::asset::{Alpha, Image, Material, Slot, TextureUse, Workflow};
+use crate::asset::{Alpha, Image, Material, Slot, TextureUse, Workflow, coverage};
 
 /// Far beyond any real material, and small enough to square in an `f32`.
 const LARGEST_FACTOR: f32 = 1e18;
@@ -89,7 +89,10 @@ impl Materials {
         let mut material = factors(json);
         for (slot, info) in textures(json)? {
             let srgb = matches!(slot, Slot::BaseColor | Slot::Emissive | Slot::SpecularColor);
-            let texture = texture::read(document, &info, uv_sets, |image| self.images.number(ImageKey { image, srgb }));
+            let threshold = coverage::threshold(&material).filter(|_| slot == Slot::BaseColor);
+            let texture = texture::read(document, &info, uv_sets, |image| {
+                self.images.number(ImageKey { image, srgb, threshold })
+            });
             let texture = texture.at(format_args!("material {index}, texture {}", info.texture));
             material.textures[slot as usize] = document.tolerate(texture, texture::LEFT_OUT);
         }

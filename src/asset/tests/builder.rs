@@ -160,8 +160,12 @@ pub fn corners(primitive: &Primitive) -> Vec<[f32; 3]> {
 
 /// 4x4 texels of [`ORANGE`].
 pub fn orange(format: ImageFormat) -> Vec<u8> {
+    encode(&RgbaImage::from_pixel(4, 4, ORANGE.into()), format)
+}
+
+pub fn encode(image: &RgbaImage, format: ImageFormat) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
-    RgbaImage::from_pixel(4, 4, ORANGE.into()).write_to(&mut bytes, format).unwrap();
+    image.write_to(&mut bytes, format).unwrap();
     bytes.into_inner()
 }
 

@@ -1,4 +1,4 @@
-use image::{ImageFormat, Rgb32FImage};
+use image::{ImageFormat, Rgb32FImage, RgbaImage};
 use serde_json::json;
 
 use super::builder::*;
@@ -48,6 +48,31 @@ fn every_texel_of_an_odd_size_has_an_equal_share() {
         let mut texels = vec![[0; 4]; 15];
         texels[lit] = [225; 4];
         assert_eq!(Image::new("", 5, 3, false, texels.into_flattened()).levels[2], [15; 4], "texel {lit}");
+    }
+}
+
+#[test]
+fn only_masked_base_colours_keep_their_coverage_in_mips() {
+    let patterns: [fn(u32, u32) -> bool; 2] = [|x, _| x.is_multiple_of(4), |x, y| (x * x + 3 * y * y + x * y) % 23 < 5];
+    for (opaque, (cutoff, factor)) in patterns.into_iter().zip([(0.5, 1.0), (0.6, 0.75)]) {
+        let leaves = RgbaImage::from_fn(64, 50, |x, y| [0, 99, 0, 255 * u8::from(opaque(x, y))].into());
+        let load = |mode| {
+            let mut file = File::textured(&encode(&leaves, ImageFormat::Png));
+            let core = json!({"baseColorTexture": {"index": 0}, "baseColorFactor": [1, 1, 1, factor]});
+            file.material(json!({"pbrMetallicRoughness": core, "alphaMode": mode, "alphaCutoff": cutoff}));
+            file.load().images.remove(0).levels
+        };
+        let coverage = |level: &[u8]| {
+            let passes = |texel: &&[u8]| f32::from(texel[3]) / 255.0 * factor >= cutoff;
+            level.chunks(4).filter(passes).count() as f32 / (level.len() / 4) as f32
+        };
+        let (masked, plain) = (load("MASK"), Image::new("", 64, 50, true, leaves.to_vec()).levels);
+        assert_eq!((&masked[0], &load("BLEND")), (&plain[0], &plain));
+        assert_eq!(coverage(&plain[3]), 0.0);
+        for level in &masked {
+            let one_texel = 4.0 / level.len() as f32;
+            assert!(coverage(level) > 0.0 && (coverage(level) - coverage(&plain[0])).abs() <= one_texel);
+        }
     }
 }
 
