@@ -1,5 +1,6 @@
 //! Local files, and the URIs that name them or stand in for them.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -38,7 +39,24 @@ pub fn read_uri(uri: &str, folder: Option<&Path>, most: u64) -> Result<Vec<u8>> 
 
 /// The size of the local file that a URI names, if there is one.
 pub fn file_size(uri: &str, folder: Option<&Path>) -> Option<u64> {
-    Some(fs::metadata(local_path(uri, folder).ok()?).ok()?.len())
+    size(&existing_path(uri, folder)?)
+}
+
+/// The size of all the local files that `uris` name. Each counts once, however it is spelt.
+pub fn total_size<'a>(uris: impl Iterator<Item = &'a str>, folder: Option<&Path>) -> u64 {
+    let paths: HashSet<_> = uris.filter_map(|uri| existing_path(uri, folder)).collect();
+    paths.iter().filter_map(|path| size(path)).fold(0, u64::saturating_add)
+}
+
+fn size(path: &Path) -> Option<u64> {
+    fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len())
+}
+
+fn existing_path(uri: &str, folder: Option<&Path>) -> Option<PathBuf> {
+    if data_of(uri).is_some() {
+        return None;
+    }
+    local_path(uri, folder).ok()?.canonicalize().ok()
 }
 
 /// What follows the scheme, if this is a data URI.

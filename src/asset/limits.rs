@@ -28,6 +28,11 @@ pub const IMAGE_SIDE: Limit = Limit { what: "texels along an image's side", most
 pub const IMAGE_TEXELS: Limit = Limit { what: "texels in one image", most: 1 << 28 };
 pub const TOTAL_TEXELS: Limit = Limit { what: "texels in all images", most: 1 << 31 };
 
+/// Bytes of decoded data that any file may claim, however small it is.
+pub const BASE_MEMORY: u64 = 1 << 28;
+/// Further bytes of decoded data for each byte of the file and of those that it names. About the best ratio of Deflate.
+pub const EXPANSION: u64 = 1 << 10;
+
 impl Limit {
     pub(super) fn check(self, claimed: u64) -> Result<()> {
         ensure!(claimed <= self.most, "{claimed} {} exceed the limit of {}", self.what, self.most);

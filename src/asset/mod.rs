@@ -1,5 +1,6 @@
 //! glTF files and images, decoded to plain CPU data.
 
+mod budget;
 mod coverage;
 mod deform;
 mod environment;

@@ -35,6 +35,11 @@ pub fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Animation>> {
     limits::CHANNELS.check_sum(plans.iter().map(|(.., plan)| plan.nodes.len() as u64))?;
     limits::KEY_VALUES.check_sum(plans.iter().map(|(.., plan)| plan.numbers()))?;
 
+    for (_, place, plan) in &plans {
+        document.budget.claim::<Channel>(plan.nodes.len() as u64).at(place)?;
+        document.budget.claim::<f32>(plan.numbers()).at(place)?;
+    }
+
     let named = |json: &json::Animation| Animation { name: name_of(&json.name).into(), ..Animation::default() };
     let mut animations: Vec<_> = document.root.animations.iter().map(named).collect();
     for (animation, place, plan) in plans {

@@ -8,6 +8,7 @@ use gltf::json::buffer::View;
 
 use super::document::{lookup, to_usize};
 use super::meshopt::{self, Meshopt};
+use crate::asset::budget::Budget;
 use crate::asset::error::{Context, Result, bail};
 use crate::asset::{files, limits};
 
@@ -24,12 +25,20 @@ pub struct Buffers<'a> {
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(root: &'a Root, binary: Option<&'a [u8]>, folder: Option<&'a Path>) -> Result<Self> {
+    pub fn new(root: &'a Root, binary: Option<&'a [u8]>, folder: Option<&'a Path>, budget: &Budget) -> Result<Self> {
         limits::BUFFER_BYTES.check_sum(root.buffers.iter().map(|buffer| buffer.byte_length.0))?;
         let views = root.buffer_views.iter().enumerate();
         let compression = views.map(|(index, view)| meshopt::compression(view).at(format_args!("buffer view {index}")));
         let compression: Vec<_> = compression.collect::<Result<_>>()?;
         limits::MESHOPT_BYTES.check_sum(compression.iter().flatten().map(meshopt::decoded_length))?;
+        for (index, buffer) in root.buffers.iter().enumerate() {
+            let size = buffer.uri.as_deref().and_then(|uri| files::file_size(uri, folder)).unwrap_or(0);
+            budget.claim::<u8>(size.min(buffer.byte_length.0)).at(format_args!("buffer {index}"))?;
+        }
+        for (index, packed) in compression.iter().enumerate() {
+            let length = packed.as_ref().map_or(0, meshopt::decoded_length);
+            budget.claim::<u8>(length).at(format_args!("buffer view {index}"))?;
+        }
         let caches = |count| vec![Cache::new(); count];
         Ok(Self {
             root,

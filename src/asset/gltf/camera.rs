@@ -17,11 +17,10 @@ pub fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Camera>> {
     for (index, node) in placed {
         let json = lookup(&document.root.cameras, index, "camera")?;
         if let Some(lens) = document.tolerate(lens(json).at(format_args!("camera {index}")), "it is skipped") {
-            cameras.push(Camera {
-                name: name_or_index(&[name_of(&json.name), &nodes.list[node].name], index),
-                node,
-                lens,
-            });
+            let name = name_or_index(&[name_of(&json.name), &nodes.list[node].name], index);
+            // Each node that places the camera gets a copy.
+            document.budget.claim::<u8>(name.len() as u64).at(format_args!("camera {index}"))?;
+            cameras.push(Camera { name, node, lens });
         }
     }
     Ok(cameras)

@@ -11,23 +11,30 @@ use serde_json::Value;
 
 use super::buffers::Buffers;
 use super::container::Container;
+use crate::asset::budget::Budget;
 use crate::asset::error::{Result, bail, one_line};
+use crate::asset::files;
 
 pub struct Document<'a> {
     pub root: &'a Root,
     /// See [`Container::source`].
     pub source: &'a Value,
     pub folder: Option<&'a Path>,
+    pub budget: Budget,
     pub buffers: Buffers<'a>,
     /// A set, so that each warning comes once and in an order that does not depend on threads.
     warnings: Mutex<BTreeSet<String>>,
 }
 
 impl<'a> Document<'a> {
-    pub fn new(container: &'a Container, folder: Option<&'a Path>) -> Result<Self> {
+    /// `length` is the size of the file that `container` came from.
+    pub fn new(container: &'a Container, length: usize, folder: Option<&'a Path>) -> Result<Self> {
         let Container { root, source, binary } = container;
-        let buffers = Buffers::new(root, binary.as_deref(), folder)?;
-        Ok(Self { root, source, folder, buffers, warnings: Mutex::default() })
+        let uris = root.buffers.iter().map(|buffer| &buffer.uri).chain(root.images.iter().map(|image| &image.uri));
+        let named = files::total_size(uris.filter_map(Option::as_deref), folder);
+        let budget = Budget::new(named.saturating_add(length as u64));
+        let buffers = Buffers::new(root, binary.as_deref(), folder, &budget)?;
+        Ok(Self { root, source, folder, budget, buffers, warnings: Mutex::default() })
     }
 
     /// What the file has at a JSON `pointer`, for a message.

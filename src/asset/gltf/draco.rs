@@ -10,8 +10,8 @@ use super::accessor::Accessor;
 use super::document::Document;
 use super::mesh::Plan;
 use super::{extensions, topology};
+use crate::asset::Topology;
 use crate::asset::error::{Context, Result, bail, contain_panic, ensure};
-use crate::asset::{Topology, limits};
 
 /// Room for far more attributes than any exporter writes.
 const MOST_BYTES_PER_VERTEX: u64 = 512;
@@ -37,8 +37,7 @@ impl<'a> DracoMesh<'a> {
     pub fn decode(document: &Document, json: &'a Draco, plan: &Plan) -> Result<Self> {
         ensure!(topology::of(plan.mode) == Topology::Triangles, "Draco can only hold triangles");
         let bytes = document.buffers.view(json.buffer_view)?;
-        // Encoders can split vertices, up to one for each corner, and leave the accessors' counts as they were.
-        let most_vertices = plan.vertices.max(plan.corners).min(limits::VERTICES.most);
+        let most_vertices = plan.most_vertices();
         let mut allowed = DecodeLimits::default();
         allowed.max_points = most_vertices;
         allowed.max_faces = plan.corners / 3;

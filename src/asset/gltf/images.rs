@@ -27,15 +27,22 @@ pub struct Encoded<'a> {
 
 /// One entry for each key: `None`, and a warning, for an image that cannot be read.
 pub fn fetch<'a>(document: &'a Document, keys: &[ImageKey]) -> Result<Vec<Option<Encoded<'a>>>> {
-    let sizes = keys.iter().filter_map(|&key| files::file_size(file(document, key)?, document.folder));
-    limits::IMAGE_FILE_BYTES.check_sum(sizes)?;
+    let size = |&key: &ImageKey| file(document, key).and_then(|uri| files::file_size(uri, document.folder));
+    let file_bytes = keys.iter().filter_map(size).fold(0, u64::saturating_add);
+    limits::IMAGE_FILE_BYTES.check(file_bytes)?;
+    document.budget.claim::<u8>(file_bytes).at("image files")?;
     let fetch_or_warn = |&key: &ImageKey| document.tolerate(fetch_one(document, key), LEFT_OUT);
     let images: Vec<_> = keys.par_iter().map(fetch_or_warn).collect();
     let found = || images.iter().flatten();
     for image in found() {
         limits::check_image(image.size).at(place(document, image.key))?;
     }
-    limits::TOTAL_TEXELS.check_sum(found().map(|image| u64::from(image.size.0) * u64::from(image.size.1)))?;
+    let texels = |image: &Encoded| u64::from(image.size.0) * u64::from(image.size.1);
+    limits::TOTAL_TEXELS.check_sum(found().map(texels))?;
+    for image in found() {
+        // Mipmaps add a third.
+        document.budget.claim::<[u8; 4]>(texels(image) * 4 / 3).at(place(document, image.key))?;
+    }
     Ok(images)
 }
 

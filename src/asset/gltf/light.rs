@@ -27,8 +27,11 @@ pub fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Light>> {
         else {
             continue;
         };
+        let name = name_or_index(&[name_of(&json.name), name_of(&holder.name)], index);
+        // Each node that places the light gets a copy.
+        document.budget.claim::<u8>(name.len() as u64).at(format_args!("light {index}"))?;
         lights.push(Light {
-            name: name_or_index(&[name_of(&json.name), name_of(&holder.name)], index),
+            name,
             node,
             kind,
             intensity: Vec3::from(json.color.map(positive)) * positive(json.intensity),

@@ -1,5 +1,6 @@
 //! Meshes: planned from the JSON and held to the limits, then decoded in parallel.
 
+use glam::Vec3;
 use gltf::json::mesh::{Mode, MorphTarget, Primitive, Semantic};
 use rayon::prelude::*;
 
@@ -8,8 +9,9 @@ use super::document::Document;
 use super::draco::{self, Draco};
 use super::material::{Binding, Materials};
 use super::{primitive, topology};
+use crate::asset::budget::Budget;
 use crate::asset::error::{Context, Result};
-use crate::asset::{Mesh, Topology, limits};
+use crate::asset::{Mesh, Topology, Vertex, limits};
 
 /// What is known of a primitive before any of its data is read.
 pub struct Plan<'a> {
@@ -49,12 +51,29 @@ impl<'a> Plan<'a> {
         Ok(Some(Self { json, place: place.into(), mode, draco, binding, corners, vertices }))
     }
 
+    /// Draco encoders can split vertices, up to one for each corner, and leave the accessors' counts as they were.
+    pub fn most_vertices(&self) -> u64 {
+        if self.draco.is_some() { self.vertices.max(self.corners).min(limits::VERTICES.most) } else { self.vertices }
+    }
+
+    fn claim(&self, budget: &Budget) -> Result<()> {
+        budget.claim::<Vertex>(self.most_vertices())?;
+        budget.claim::<u32>(self.corners)?;
+        let joint_sets = primitive::joint_sets(self.json) as u64;
+        budget.claim::<[(u16, f32); 4]>(self.most_vertices() * joint_sets)?;
+        budget.claim::<Vec3>(self.vertices * self.displacements())
+    }
+
     fn deformations(&self) -> u64 {
+        self.vertices * (self.displacements() + primitive::joint_sets(self.json) as u64)
+    }
+
+    /// For each vertex.
+    fn displacements(&self) -> u64 {
         // A target with generated flat normals holds one attribute more than it stores.
         let stored =
             |target: &MorphTarget| [target.positions, target.normals, target.tangents].iter().flatten().count();
-        let displacements: usize = self.json.targets.iter().flatten().map(|target| (stored(target) + 1).min(3)).sum();
-        self.vertices * (displacements + primitive::joint_sets(self.json)) as u64
+        self.json.targets.iter().flatten().map(|target| (stored(target) as u64 + 1).min(3)).sum()
     }
 }
 
@@ -75,6 +94,7 @@ pub fn plan<'a>(document: &Document<'a>, meshes: &[usize], materials: &mut Mater
     limits::VERTICES.check_sum(all().map(|plan| plan.vertices))?;
     limits::INDICES.check_sum(all().map(|plan| plan.corners))?;
     limits::DEFORMATIONS.check_sum(all().map(Plan::deformations))?;
+    all().try_for_each(|plan| plan.claim(&document.budget).at(&plan.place))?;
     Ok(plans)
 }
 

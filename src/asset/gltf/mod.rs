@@ -49,14 +49,14 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Asset, AssetError> {
 /// Loads a file's bytes. Its URIs are relative to `folder`; without one, no file is read.
 pub fn load_bytes(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) -> Result<Asset, AssetError> {
     let container = container::parse(bytes)?;
-    let document = Document::new(&container, folder)?;
+    let document = Document::new(&container, bytes.len(), folder)?;
     extensions::check(&document)?;
 
     let nodes = Nodes::read(&document, options.scene.as_deref())?;
     let mut materials = Materials::default();
     let plans = mesh::plan(&document, nodes.meshes.keys(), &mut materials)?;
-    let animations = animation::read(&document, &nodes)?;
     let encoded = images::fetch(&document, materials.images.keys())?;
+    let animations = animation::read(&document, &nodes)?;
     let (meshes, images) = rayon::join(|| mesh::decode(&document, &plans), || images::decode(&document, encoded));
     let (materials, images) = materials.finish(images);
 

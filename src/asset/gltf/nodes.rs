@@ -95,10 +95,13 @@ fn check_limits(document: &Document, members: &[Member]) -> Result<()> {
         let Some(mesh) = json.mesh else { return Ok(()) };
         let mesh = lookup(&document.root.meshes, mesh.value(), "mesh")?;
         let copies = instancing::count(document, json)?.unwrap_or(1) as u64;
+        let targets = target_count(mesh) as u64;
         instances += copies.max(1) * mesh.primitives.len().max(1) as u64;
         limits::INSTANCES.check(instances)?;
-        weights += copies.max(1) * target_count(mesh) as u64;
-        limits::MORPH_WEIGHTS.check(weights)
+        weights += copies.max(1) * targets;
+        limits::MORPH_WEIGHTS.check(weights)?;
+        document.budget.claim::<Node>(copies)?;
+        document.budget.claim::<f32>(copies * targets)
     };
     let mut shown = members.iter().filter(|member| member.shown);
     shown.try_for_each(|member| count(&document.root.nodes[member.index]).at(format_args!("node {}", member.index)))

@@ -103,6 +103,52 @@ fn morph_instance_and_key_claims_are_limited() {
     file.assert_refused("animation keys exceed the limit");
 }
 
+#[track_caller]
+fn assert_too_small(file: &File, place: &str) {
+    let start = std::time::Instant::now();
+    let message = file.try_load().map(drop).unwrap_err().to_string();
+    assert!(message.starts_with(place) && message.contains("decoded bytes exceed the limit"), "{message}");
+    assert!(start.elapsed().as_secs() < 1);
+}
+
+#[test]
+fn a_small_file_cannot_claim_what_a_large_one_may() {
+    let mut file = File::triangle();
+    file.primitive()["attributes"]["POSITION"] = zeros(&mut file, limits::VERTICES.most, "VEC3").into();
+    assert_too_small(&file, "mesh 0, primitive 0");
+
+    let mut file = File::triangle();
+    let some = json!({"POSITION": zeros(&mut file, 1 << 20, "VEC3")});
+    *file.primitive() = json!({"attributes": some, "targets": vec![&some; 60]});
+    assert_too_small(&file, "mesh 0, primitive 0");
+
+    let mut file = File::triangle();
+    let attributes = json!({"SCALE": zeros(&mut file, limits::INSTANCES.most, "VEC3")});
+    file.json["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"] = json!({"attributes": attributes});
+    assert_too_small(&file, "node 0");
+
+    let mut file = File::triangle();
+    file.animate("scale", "STEP", &[0.0], &[[1.0; 3]]);
+    let keys = json!({"input": zeros(&mut file, 1 << 26, "SCALAR"), "output": zeros(&mut file, 1 << 26, "VEC3")});
+    file.json["animations"][0]["samplers"][0] = keys;
+    assert_too_small(&file, "animation 0, channel 0");
+
+    let mut file = super::compression::draco_triangle();
+    file.json["accessors"][1]["count"] = limits::VERTICES.most.into();
+    assert_too_small(&file, "mesh 0, primitive 0");
+
+    let mut file = super::compression::meshopt_triangle("EXT_meshopt_compression", "TRIANGLES");
+    file.json["bufferViews"][0]["extensions"]["EXT_meshopt_compression"]["count"] = (1 << 28).into();
+    assert_too_small(&file, "buffer view 0");
+}
+
+#[test]
+fn stored_data_is_charged_for_each_use() {
+    let mut file = File::with_positions(&vec![[0.0; 3]; 9_000]);
+    file.json["meshes"][0]["primitives"] = vec![file.primitive().clone(); 5_000].into();
+    assert_too_small(&file, "mesh 0, primitive");
+}
+
 #[test]
 fn nesting_is_limited() {
     let chain =
@@ -122,5 +168,6 @@ fn image_headers_that_claim_too_much_are_not_decoded() {
         File::textured(&bytes)
     };
     patched(20, [30_000, 30_000]).assert_refused("image paint: 900000000 texels in one image exceed the limit");
+    assert_too_small(&patched(20, [16_384, 16_384]), "image paint");
     patched(96, [0, 1 << 20]).load_warned("too long");
 }

@@ -96,7 +96,8 @@ fn an_oversized_or_low_range_environment_is_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("sky.hdr");
     let huge = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 30000 +X 30000\n".to_vec();
-    for (bytes, cause) in [(huge, "exceed the limit"), (png(), "not a Radiance HDR")] {
+    let hollow = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 16000 +X 16000\n".to_vec();
+    for (bytes, cause) in [(huge, "exceed the limit"), (hollow, "decoded bytes"), (png(), "not a Radiance HDR")] {
         std::fs::write(&path, bytes).unwrap();
         let message = load_environment(&path).unwrap_err().to_string();
         assert!(message.contains("sky.hdr") && message.contains(cause), "{message}");
