@@ -5,16 +5,18 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::document::{Document, name_or_index};
+use super::document::{Document, name_of, name_or_index};
 use super::texture::LEFT_OUT;
 use crate::asset::error::{Context, Result, bail};
-use crate::asset::{Image, files, limits, raster};
+use crate::asset::{Image, coverage, files, limits, raster};
 
 /// One of the file's images, read as colour or as data.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ImageKey {
     pub image: usize,
     pub srgb: bool,
+    /// The least alpha that passes, if the image is alpha-tested.
+    pub threshold: Option<u8>,
 }
 
 pub struct Encoded<'a> {
@@ -25,15 +27,22 @@ pub struct Encoded<'a> {
 
 /// One entry for each key: `None`, and a warning, for an image that cannot be read.
 pub fn fetch<'a>(document: &'a Document, keys: &[ImageKey]) -> Result<Vec<Option<Encoded<'a>>>> {
-    let sizes = keys.iter().filter_map(|&key| files::file_size(file(document, key)?, document.folder));
-    limits::IMAGE_FILE_BYTES.check_sum(sizes)?;
+    let size = |&key: &ImageKey| file(document, key).and_then(|uri| files::file_size(uri, document.folder));
+    let file_bytes = keys.iter().filter_map(size).fold(0, u64::saturating_add);
+    limits::IMAGE_FILE_BYTES.check(file_bytes)?;
+    document.budget.claim::<u8>(file_bytes).at("image files")?;
     let fetch_or_warn = |&key: &ImageKey| document.tolerate(fetch_one(document, key), LEFT_OUT);
     let images: Vec<_> = keys.par_iter().map(fetch_or_warn).collect();
     let found = || images.iter().flatten();
     for image in found() {
         limits::check_image(image.size).at(place(document, image.key))?;
     }
-    limits::TOTAL_TEXELS.check_sum(found().map(|image| u64::from(image.size.0) * u64::from(image.size.1)))?;
+    let texels = |image: &Encoded| u64::from(image.size.0) * u64::from(image.size.1);
+    limits::TOTAL_TEXELS.check_sum(found().map(texels))?;
+    for image in found() {
+        // Mipmaps add a third.
+        document.budget.claim::<[u8; 4]>(texels(image) * 4 / 3).at(place(document, image.key))?;
+    }
     Ok(images)
 }
 
@@ -51,7 +60,7 @@ pub fn decode(document: &Document, images: Vec<Option<Encoded>>) -> Vec<Option<I
 fn fetch_one<'a>(document: &'a Document, key: ImageKey) -> Result<Encoded<'a>> {
     let json = &document.root.images[key.image];
     let bytes: Cow<[u8]> = match (json.buffer_view, &json.uri) {
-        (Some(view), _) => document.buffers.view(view).at(place(document, key))?.into(),
+        (Some(view), _) => document.buffers.view(view.value()).at(place(document, key))?.into(),
         (None, Some(uri)) => {
             files::read_uri(uri, document.folder, u64::MAX).at(format_args!("image {}", key.image))?.into()
         }
@@ -62,7 +71,11 @@ fn fetch_one<'a>(document: &'a Document, key: ImageKey) -> Result<Encoded<'a>> {
 
 fn decode_one(document: &Document, &Encoded { key, ref bytes, .. }: &Encoded) -> Result<Image> {
     let texels = raster::decode(bytes).at(place(document, key))?.into_rgba8();
-    Ok(Image::new(name(document, key), texels.width(), texels.height(), key.srgb, texels.into_raw()))
+    let mut image = Image::new(name(document, key), texels.width(), texels.height(), key.srgb, texels.into_raw());
+    if let Some(threshold) = key.threshold {
+        coverage::preserve(&mut image, threshold);
+    }
+    Ok(image)
 }
 
 /// The image's URI, if it names a file.
@@ -71,7 +84,7 @@ fn file<'a>(document: &Document<'a>, key: ImageKey) -> Option<&'a str> {
 }
 
 fn name(document: &Document, key: ImageKey) -> String {
-    name_or_index(&[file(document, key).unwrap_or_default(), &document.root.images[key.image].name], key.image)
+    name_or_index(&[file(document, key).unwrap_or_default(), name_of(&document.root.images[key.image].name)], key.image)
 }
 
 fn place(document: &Document, key: ImageKey) -> String {

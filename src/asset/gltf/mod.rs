@@ -18,7 +18,7 @@ mod mikktspace;
 mod nodes;
 mod numbering;
 mod primitive;
-mod schema;
+mod repair;
 mod shading_frames;
 mod skin;
 mod texture;
@@ -48,15 +48,15 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Asset, AssetError> {
 
 /// Loads a file's bytes. Its URIs are relative to `folder`; without one, no file is read.
 pub fn load_bytes(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) -> Result<Asset, AssetError> {
-    let (root, binary) = container::parse(bytes)?;
-    let document = Document::new(&root, binary, folder)?;
+    let container = container::parse(bytes)?;
+    let document = Document::new(&container, bytes.len(), folder)?;
     extensions::check(&document)?;
 
     let nodes = Nodes::read(&document, options.scene.as_deref())?;
     let mut materials = Materials::default();
     let plans = mesh::plan(&document, nodes.meshes.keys(), &mut materials)?;
-    let animations = animation::read(&document, &nodes)?;
     let encoded = images::fetch(&document, materials.images.keys())?;
+    let animations = animation::read(&document, &nodes)?;
     let (meshes, images) = rayon::join(|| mesh::decode(&document, &plans), || images::decode(&document, encoded));
     let (materials, images) = materials.finish(images);
 
@@ -68,7 +68,7 @@ pub fn load_bytes(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) ->
         skins: skin::read(&document, &nodes)?,
         cameras: camera::read(&document, &nodes)?,
         lights: light::read(&document, &nodes)?,
-        variants: root.extensions.variants.variants.iter().map(|variant| variant.name.clone()).collect(),
+        variants: material::variants(document.root).iter().map(|variant| variant.name.clone()).collect(),
         nodes: nodes.list,
         warnings: Vec::new(),
     };
