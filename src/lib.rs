@@ -24,3 +24,17 @@ pub mod passes;
 
 #[cfg(feature = "scene")]
 pub mod renderer;
+
+#[cfg(feature = "scene")]
+pub mod pipeline;
+
+#[cfg(feature = "scene")]
+pub mod measure;
+
+#[cfg(feature = "app")]
+#[doc(hidden)]
+pub mod viewer;
+
+#[cfg(feature = "app")]
+#[doc(hidden)]
+pub mod cli;

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `ssgi` program.
+
+fn main() -> std::process::ExitCode {
+    wgpu_ssgi::cli::main()
+}

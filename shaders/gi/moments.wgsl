@@ -6,11 +6,9 @@ struct Moments {
     squares: vec3f,
 }
 
-fn add_sample(moments: ptr<function, Moments>, light: vec3f, weight: f32) {
+fn with_sample(moments: Moments, light: vec3f, weight: f32) -> Moments {
     let weighted = light * weight;
-    (*moments).sum += weighted;
-    (*moments).squares += weighted * light;
-    (*moments).weight += weight;
+    return Moments(moments.sum + weighted, moments.weight + weight, moments.squares + weighted * light);
 }
 
 fn mean_of(moments: Moments) -> vec3f {

@@ -10,8 +10,9 @@ use super::{CvarError, Settings, Value};
 impl Settings {
     /// Sets every variable that a TOML document names. On an error nothing changes.
     pub fn apply_toml(&mut self, text: &str) -> Result<(), CvarError> {
-        let at = |offset: usize, cause: String| {
-            CvarError::Config { line: text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1, cause }
+        let at = |offset: usize, cause: String| CvarError::Config {
+            line: text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1,
+            cause,
         };
         let table = DeTable::parse(text)
             .map_err(|error| at(error.span().map_or(0, |span| span.start), error.message().trim().into()))?;

@@ -123,11 +123,16 @@ impl Settings {
 
     /// The variables that the user set, with their values.
     pub fn chosen(&self) -> impl Iterator<Item = (&Declaration, &Value)> {
-        self.declarations.iter().zip(&self.chosen).filter_map(|(declaration, value)| Some((declaration, value.as_ref()?)))
+        self.declarations
+            .iter()
+            .zip(&self.chosen)
+            .filter_map(|(declaration, value)| Some((declaration, value.as_ref()?)))
     }
 
     fn value_at(&self, index: usize) -> Cow<'_, Value> {
-        self.chosen[index].as_ref().map_or_else(|| Cow::Owned(self.default_of(&self.declarations[index])), Cow::Borrowed)
+        self.chosen[index]
+            .as_ref()
+            .map_or_else(|| Cow::Owned(self.default_of(&self.declarations[index])), Cow::Borrowed)
     }
 
     fn choose(&mut self, index: usize, text: &str) -> Result<(), CvarError> {
@@ -175,7 +180,8 @@ mod tests {
     #[test]
     fn a_bad_value_changes_nothing() {
         let mut settings = Settings::default();
-        for line in ["ssgi.max_steps=0", "view.scale=nan", "sky.color=1,2", "sky.color=1,-2,3", "gi.mode=x", "gi.mode"] {
+        for line in ["ssgi.max_steps=0", "view.scale=nan", "sky.color=1,2", "sky.color=1,-2,3", "gi.mode=x", "gi.mode"]
+        {
             assert!(settings.assign(line).is_err(), "{line}");
         }
         assert_eq!(settings, Settings::default());

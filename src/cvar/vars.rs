@@ -4,7 +4,7 @@ use std::{borrow::Cow, marker::PhantomData};
 
 use glam::Vec3;
 
-use super::{choices::*, Cvar, CvarType, Declaration, Kind, Settings};
+use super::{Cvar, CvarType, Declaration, Kind, Settings, choices::*};
 
 macro_rules! cvars {
     ($(
@@ -128,6 +128,8 @@ cvars! {
     EXPOSURE_AUTO "exposure.auto": bool = |_| true;
     /// Brightens the picture.
     EXPOSURE_BIAS "exposure.bias": f32 [Float -40.0 to 40.0] as "stops" = |_| 0.0;
+    /// The share of each pixel's light that spreads as glare. 0 turns bloom off.
+    BLOOM "bloom.strength": f32 [Float 0.0 to 1.0] = |_| 0.03;
     /// The tone curve: Khronos PBR Neutral, AgX or ACES.
     TONE_CURVE "tone.curve": ToneCurve = |_| ToneCurve::Neutral;
     /// What to show: `final`, or a buffer such as `indirect`, `albedo`, `normal`, `depth`, `motion` or `gi.raw`.

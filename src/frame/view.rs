@@ -143,15 +143,20 @@ mod tests {
 
     #[test]
     fn a_pixel_and_its_depth_lead_back_to_the_point_under_every_projection() {
-        let perspective = |z: f32, w: f32| {
-            Mat4::from_cols(Vec4::X * 1.2, Vec4::Y * 1.7, Vec4::new(0.1, -0.2, z, -1.0), Vec4::Z * w)
-        };
-        let orthographic = |z: f32, w: f32| {
-            Mat4::from_cols(Vec4::X * 0.2, Vec4::Y * 0.3, Vec4::Z * z, Vec4::new(0.1, -0.2, w, 1.0))
-        };
+        let perspective =
+            |z: f32, w: f32| Mat4::from_cols(Vec4::X * 1.2, Vec4::Y * 1.7, Vec4::new(0.1, -0.2, z, -1.0), Vec4::Z * w);
+        let orthographic =
+            |z: f32, w: f32| Mat4::from_cols(Vec4::X * 0.2, Vec4::Y * 0.3, Vec4::Z * z, Vec4::new(0.1, -0.2, w, 1.0));
         let (size, point) = (UVec2::new(320, 180), Vec3::new(0.7, -0.4, -3.0));
-        for clip_from_view in [perspective(0.0, 0.1), perspective(-1.01, -0.1), orthographic(0.1, 1.0), orthographic(-0.1, 0.0)] {
-            let eye = Eye { world_from_view: DAffine3::IDENTITY, clip_from_view, jitter: Vec2::new(0.3, -0.2), pre_exposure: 1.0 };
+        for clip_from_view in
+            [perspective(0.0, 0.1), perspective(-1.01, -0.1), orthographic(0.1, 1.0), orthographic(-0.1, 0.0)]
+        {
+            let eye = Eye {
+                world_from_view: DAffine3::IDENTITY,
+                clip_from_view,
+                jitter: Vec2::new(0.3, -0.2),
+                pre_exposure: 1.0,
+            };
             let device = eye.jittered_clip_from_view(size).project_point3(point);
             let pixel = (device.truncate() * Vec2::new(0.5, -0.5) + 0.5) * size.as_vec2();
             let (rays, terms) = (eye.pixel_rays(size), eye.depth_terms());

@@ -94,7 +94,10 @@ fn resolve(graph: &mut Graph, inputs: &Inputs, settings: &Settings, noisy: Light
         history
     });
     let combined = Output::texture(graph, inputs);
-    let params = ResolveParams { diffuse_alpha: settings.get(vars::DIFFUSE_ALPHA), clamp_gamma: settings.get(vars::CLAMP_GAMMA) };
+    let params = ResolveParams {
+        diffuse_alpha: settings.get(vars::DIFFUSE_ALPHA),
+        clamp_gamma: settings.get(vars::CLAMP_GAMMA),
+    };
     graph
         .compute("gi/classic/resolve")
         .feature("separable_filter", settings.get(vars::DENOISE) == Denoise::Separable)

@@ -41,7 +41,8 @@ pub struct GiExtension;
 
 impl Extension for GiExtension {
     fn declare(&self, point: InjectionPoint, graph: &mut Graph, frame: &mut Frame) {
-        let (InjectionPoint::AfterDirectLight, Some(gbuffer), Some(direct)) = (point, frame.gbuffer, frame.color) else {
+        let (InjectionPoint::AfterDirectLight, Some(gbuffer), Some(direct)) = (point, frame.gbuffer, frame.color)
+        else {
             return;
         };
         let (inputs, settings) = (Inputs { gbuffer, direct }, frame.settings);
@@ -52,7 +53,14 @@ impl Extension for GiExtension {
             (GiMode::Naive | GiMode::Classic, _) => classic(graph, &inputs, settings, output),
             (GiMode::Hybrid, Some(world)) => hybrid(graph, &inputs, world, settings, most_age, output),
             (GiMode::Reference, Some(world)) => reference(graph, &frame.view, world, settings),
-            _ => screen(graph, &inputs, &frame.shared::<Ambient>().copied().unwrap_or_default(), settings, most_age, output),
+            _ => screen(
+                graph,
+                &inputs,
+                &frame.shared::<Ambient>().copied().unwrap_or_default(),
+                settings,
+                most_age,
+                output,
+            ),
         });
     }
 }

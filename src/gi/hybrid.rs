@@ -54,7 +54,14 @@ impl WorldUniform {
 }
 
 /// The whole chain.
-pub fn hybrid(graph: &mut Graph, inputs: &Inputs, world: &WorldInputs, settings: &Settings, most_age: Option<u32>, output: Output) -> Texture {
+pub fn hybrid(
+    graph: &mut Graph,
+    inputs: &Inputs,
+    world: &WorldInputs,
+    settings: &Settings,
+    most_age: Option<u32>,
+    output: Output,
+) -> Texture {
     graph.gi(|graph| {
         let chain = Chain::prepare(graph, inputs, settings, most_age);
         let near = chain.march_near(graph);
@@ -63,7 +70,13 @@ pub fn hybrid(graph: &mut Graph, inputs: &Inputs, world: &WorldInputs, settings:
     })
 }
 
-fn add_world_light(graph: &mut Graph, chain: &Chain, near: Texture, world: &WorldInputs, settings: &Settings) -> Texture {
+fn add_world_light(
+    graph: &mut Graph,
+    chain: &Chain,
+    near: Texture,
+    world: &WorldInputs,
+    settings: &Settings,
+) -> Texture {
     let params = WorldUniform::new(chain.size(), settings);
     let uniform = graph.uniform(&params);
     // The cells point into the records, so the two start anew together.

@@ -49,7 +49,10 @@ pub fn reference(graph: &mut Graph, view: &FrameView, world: &WorldInputs, setti
             .with(|pass| world.bind(pass))
             .modify("means", means)
             .write("ray_counts", rays)
-            .dispatch(UVec2::new(size.x.div_ceil(BLOCK.x * blocks) * BLOCK.element_product(), size.y.div_ceil(BLOCK.y * slices)));
+            .dispatch(UVec2::new(
+                size.x.div_ceil(BLOCK.x * blocks) * BLOCK.element_product(),
+                size.y.div_ceil(BLOCK.y * slices),
+            ));
         graph.expose("reference.rays", rays, Look::Color);
 
         let color = graph.texture("reference", TextureDesc::new(size, TextureFormat::Rgba32Float));

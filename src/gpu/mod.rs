@@ -11,12 +11,12 @@ mod upload;
 
 pub use device::{Gpu, GpuError, GpuOptions};
 pub use layout::{Field, FieldInfo, GpuStruct, Scalar, pack, write_field};
-pub use pipeline::{PipelineKey, Pipelines, RasterState};
 pub(crate) use pipeline::{Pipeline, Program};
+pub use pipeline::{PipelineKey, Pipelines, RasterState};
 pub use readback::{Pixels, Readback};
-pub(crate) use reflect::{Binding, SamplerKind};
 pub use reflect::Linked;
+pub(crate) use reflect::{Binding, SamplerKind};
 pub use shaders::{ShaderError, Shaders};
-pub use timer::{FrameTiming, PassTiming};
 pub(crate) use timer::Timer;
+pub use timer::{FrameTiming, PassTiming};
 pub(crate) use upload::Uploader;

@@ -91,11 +91,15 @@ fn build_all(
     std::thread::scope(|scope| {
         let build = |key: &PipelineKey| {
             let linked = shaders.link(&key.shader, &key.features)?;
-            let pipeline = create(device, key, linked).map_err(|cause| ShaderError { shader: key.shader.to_string(), cause })?;
+            let pipeline =
+                create(device, key, linked).map_err(|cause| ShaderError { shader: key.shader.to_string(), cause })?;
             Ok((key.clone(), Arc::new(pipeline)))
         };
         let threads: Vec<_> = keys.into_iter().map(|key| scope.spawn(move || build(key))).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
     })
 }
 

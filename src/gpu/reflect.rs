@@ -95,7 +95,8 @@ impl Linked {
         for (binding, variable) in (0..).zip(unbound) {
             variable.binding = Some(naga::ResourceBinding { group: 0, binding });
         }
-        let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default())
+        let capabilities = naga::valid::Capabilities::default() | naga::valid::Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+        let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), capabilities)
             .validate(&module)
             .map_err(|error| error.emit_to_string(source))?;
         let bindings = module.global_variables.iter().filter_map(|(handle, _)| reflect(&module, &info, handle));

@@ -1,10 +1,6 @@
 //! Finds shader sources and links their imports.
 
-use std::{
-    borrow::Cow,
-    collections::HashMap,
-    path::PathBuf,
-};
+use std::{borrow::Cow, collections::HashMap, path::PathBuf};
 
 use include_dir::{Dir, include_dir};
 use wesl::{ModulePath, ResolveError, Resolver, syntax::PathOrigin};
@@ -59,7 +55,8 @@ impl Shaders {
         options.features.flags.extend(features.iter().map(|&name| (name.to_owned(), true.into())));
         let root = ModulePath::new(PathOrigin::Absolute, shader.split('/').map(String::from).collect());
         // Names stay as written, because passes bind resources by name.
-        let linked = wesl::compile(&root, self, &wesl::NoMangler, &options).map_err(|error| failed(error.to_string()))?;
+        let linked =
+            wesl::compile(&root, self, &wesl::NoMangler, &options).map_err(|error| failed(error.to_string()))?;
         Linked::new(&linked.to_string()).map_err(failed)
     }
 }

@@ -105,9 +105,14 @@ impl Timer {
             use wgpu::BufferUsages as Usage;
             let (label, count) = (Some("timestamps"), needed.next_power_of_two().max(64));
             let size = u64::from(count * wgpu::QUERY_SIZE);
-            let buffer = |usage| device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false });
+            let buffer =
+                |usage| device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false });
             Some(Slot {
-                queries: device.create_query_set(&wgpu::QuerySetDescriptor { label, ty: wgpu::QueryType::Timestamp, count }),
+                queries: device.create_query_set(&wgpu::QuerySetDescriptor {
+                    label,
+                    ty: wgpu::QueryType::Timestamp,
+                    count,
+                }),
                 capacity: count,
                 resolved: buffer(Usage::QUERY_RESOLVE | Usage::COPY_SRC),
                 readable: buffer(Usage::MAP_READ | Usage::COPY_DST),
@@ -116,7 +121,13 @@ impl Timer {
     }
 
     /// Sends the frame's timestamps on their way back.
-    pub fn end(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, slot: Slot, passes: Vec<PassTiming>) {
+    pub fn end(
+        &mut self,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+        slot: Slot,
+        passes: Vec<PassTiming>,
+    ) {
         encoder.resolve_query_set(&slot.queries, 0..2 * passes.len() as u32, &slot.resolved, 0);
         encoder.copy_buffer_to_buffer(&slot.resolved, 0, &slot.readable, 0, None);
         let mapped = Arc::new(OnceLock::new());
@@ -141,7 +152,8 @@ impl Timer {
             if mapped.get() != Some(&true) {
                 continue;
             }
-            let timing = FrameTiming::from_ticks(passes, bytemuck::cast_slice(&slot.readable.get_mapped_range(..)), tick_ms);
+            let timing =
+                FrameTiming::from_ticks(passes, bytemuck::cast_slice(&slot.readable.get_mapped_range(..)), tick_ms);
             slot.readable.unmap();
             self.free.push(slot);
             self.broken = timing.is_none();

@@ -74,7 +74,8 @@ impl BindGroups {
                 },
             })
             .collect();
-        let descriptor = wgpu::BindGroupDescriptor { label: Some(&pass.label), layout: &pipeline.layout, entries: &entries };
+        let descriptor =
+            wgpu::BindGroupDescriptor { label: Some(&pass.label), layout: &pipeline.layout, entries: &entries };
         let group = frame.device.create_bind_group(&descriptor);
         self.0.insert(key, (group.clone(), 0));
         Ok(group)
@@ -98,9 +99,10 @@ fn bind<'a>(binding: &Binding, object: &'a Object, part: Part) -> Result<Bound<'
         (Type::StorageTexture { format, .. }, Object::Texture(texture)) if format != texture.format() => {
             Err(format!("`{name}` is {:?}, but the shader writes {format:?}", texture.format()))
         }
-        (Type::Texture { view_dimension, .. } | Type::StorageTexture { view_dimension, .. }, Object::Texture(texture)) => {
-            Ok(Bound::View(view(texture, part, view_dimension)))
-        }
+        (
+            Type::Texture { view_dimension, .. } | Type::StorageTexture { view_dimension, .. },
+            Object::Texture(texture),
+        ) => Ok(Bound::View(view(texture, part, view_dimension))),
         (_, Object::Texture(_)) => Err(format!("`{name}` is a texture, but the shader wants a buffer")),
         (_, Object::Buffer { .. }) => Err(format!("`{name}` is a buffer, but the shader wants a texture")),
     }

@@ -64,7 +64,9 @@ impl Executor {
         let memory = &mut *graph.memory;
         let mut ready: Vec<Vec<Ready>> = Vec::new();
         for pass in &passes {
-            let bind = |pipeline: Arc<Pipeline>| memory.bind_groups.get(&frame, pass, &pipeline).map(|group| (pipeline, group));
+            let bind = |pipeline: Arc<Pipeline>| {
+                memory.bind_groups.get(&frame, pass, &pipeline).map(|group| (pipeline, group))
+            };
             ready.push(pipelines.by_ref().take(pass.pipelines.len()).map(bind).collect::<Result<_, _>>()?);
         }
 
@@ -79,7 +81,8 @@ impl Executor {
             }
         }
         if let Some(slot) = slot {
-            let untimed = |pass: &&Declaration| PassTiming { name: pass.label.clone(), gi: pass.gi, start_ms: 0.0, end_ms: 0.0 };
+            let untimed =
+                |pass: &&Declaration| PassTiming { name: pass.label.clone(), gi: pass.gi, start_ms: 0.0, end_ms: 0.0 };
             memory.timer.end(&self.queue, encoder, slot, passes.iter().map(untimed).collect());
         }
         let export = |(name, id): &(super::Name, usize)| Some((name.clone(), frame.texture(*id)?.clone()));
@@ -97,7 +100,12 @@ impl Executor {
         let memory = &mut *graph.memory;
         memory.uses.clear();
         let mut note = |resource: &super::resource::Declared, pooled| {
-            memory.uses.push(MemoryUse { name: resource.name.clone(), bytes: resource.desc.bytes(), gi: resource.gi, pooled });
+            memory.uses.push(MemoryUse {
+                name: resource.name.clone(),
+                bytes: resource.desc.bytes(),
+                gi: resource.gi,
+                pooled,
+            });
         };
 
         self.pool.retain(|allocation| allocation.strong_count() > 0);
@@ -122,7 +130,9 @@ impl Executor {
             objects.push(match resource.source {
                 Source::Transient => slot.map(|slot| memory.pooled[slot].object.clone()),
                 Source::Imported(ref object) => Some(object.clone()),
-                Source::Upload(offset) => Some(Object::Buffer { buffer: uploads.clone(), offset, size: resource.desc.bytes() }),
+                Source::Upload(offset) => {
+                    Some(Object::Buffer { buffer: uploads.clone(), offset, size: resource.desc.bytes() })
+                }
                 Source::Kept { half } => {
                     let entry = memory.kept.get_mut(&resource.name).expect("declaring a kept resource makes its entry");
                     if entry.halves[half].is_none() {
@@ -143,7 +153,13 @@ impl Resolved<'_> {
     }
 }
 
-fn dispatch(encoder: &mut wgpu::CommandEncoder, frame: &Resolved<'_>, pass: &Declaration, ready: &Ready, stamps: Stamps<'_>) {
+fn dispatch(
+    encoder: &mut wgpu::CommandEncoder,
+    frame: &Resolved<'_>,
+    pass: &Declaration,
+    ready: &Ready,
+    stamps: Stamps<'_>,
+) {
     let Program::Compute { pipeline, workgroup } = &ready.0.program else { return };
     let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
         label: Some(&pass.label),
@@ -189,7 +205,12 @@ fn begin_raster<'e>(
     let colors: Vec<_> = colors
         .iter()
         .map(|(target, view)| {
-            Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: operations(target) })
+            Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops: operations(target),
+            })
         })
         .collect();
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

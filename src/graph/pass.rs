@@ -11,13 +11,23 @@ use crate::gpu::{GpuStruct, PipelineKey, RasterState};
 #[derive(Clone, Debug)]
 pub enum Command {
     /// Sets the vertex buffer and the buffer of 32-bit indices.
-    Geometry { vertices: wgpu::Buffer, indices: wgpu::Buffer },
-    Viewport { origin: UVec2, size: UVec2 },
+    Geometry {
+        vertices: wgpu::Buffer,
+        indices: wgpu::Buffer,
+    },
+    Viewport {
+        origin: UVec2,
+        size: UVec2,
+    },
     /// Switches to the variant with this index.
     Variant(usize),
     /// Sets bind group 1.
     Group(wgpu::BindGroup),
-    Draw { indices: Range<u32>, base_vertex: i32, instances: Range<u32> },
+    Draw {
+        indices: Range<u32>,
+        base_vertex: i32,
+        instances: Range<u32>,
+    },
 }
 
 /// One pipeline of a raster pass. The formats come from the pass's targets.
@@ -171,7 +181,8 @@ impl Pass<'_, '_, ComputePass> {
     }
 
     fn run(mut self, work: Work) {
-        let key = PipelineKey { shader: self.shader.clone(), features: std::mem::take(&mut self.features), raster: None };
+        let key =
+            PipelineKey { shader: self.shader.clone(), features: std::mem::take(&mut self.features), raster: None };
         self.finish(vec![key], work);
     }
 }

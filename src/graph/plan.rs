@@ -52,7 +52,8 @@ impl Graph<'_> {
 
     /// A pass lives if it writes something that outlasts the frame, or that a later live pass reads.
     fn live_passes(&self) -> Vec<usize> {
-        let mut needed: Vec<bool> = self.resources.iter().map(|each| !matches!(each.source, Source::Transient)).collect();
+        let mut needed: Vec<bool> =
+            self.resources.iter().map(|each| !matches!(each.source, Source::Transient)).collect();
         let mut live = Vec::new();
         for (index, pass) in self.passes.iter().enumerate().rev() {
             if pass.uses.iter().any(|used| used.writes && needed[used.resource.id]) {

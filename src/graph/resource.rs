@@ -143,7 +143,9 @@ pub(super) enum Source {
     /// The pool, for as long as passes use it.
     Transient,
     /// The view's memory, under the resource's name. A history has two halves.
-    Kept { half: usize },
+    Kept {
+        half: usize,
+    },
     Imported(Object),
     /// This frame's upload buffer, at this offset.
     Upload(u64),

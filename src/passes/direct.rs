@@ -10,7 +10,13 @@ use crate::{
 const MOST_UNCULLED_LIGHTS: usize = 8;
 
 /// Returns scene colour. Its alpha is 1 on geometry and 0 on the sky.
-pub fn direct(graph: &mut Graph, gbuffer: &GBuffer, emission: Texture, lighting: &Lighting, shadows: &Shadows) -> Texture {
+pub fn direct(
+    graph: &mut Graph,
+    gbuffer: &GBuffer,
+    emission: Texture,
+    lighting: &Lighting,
+    shadows: &Shadows,
+) -> Texture {
     let color = graph.texture("direct", TextureDesc::new(gbuffer.view.info.size, COLOR_FORMAT));
     graph
         .compute("passes/direct")

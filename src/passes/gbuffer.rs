@@ -18,7 +18,13 @@ crate::gpu_struct! {
 }
 
 /// Returns the GBuffer, and pre-exposed emission as RGB9E5. `mip_bias` sharpens textures that TAA will average.
-pub fn gbuffer(graph: &mut Graph, scene: &Scene, lighting: &Lighting, view: FrameView, mip_bias: f32) -> (GBuffer, Texture) {
+pub fn gbuffer(
+    graph: &mut Graph,
+    scene: &Scene,
+    lighting: &Lighting,
+    view: FrameView,
+    mip_bias: f32,
+) -> (GBuffer, Texture) {
     let (eye, size) = (view.info.eye, view.info.size);
     let mut target = |name: &'static str, format, look| {
         let texture = graph.texture(name, TextureDesc::new(size, format));
@@ -35,7 +41,11 @@ pub fn gbuffer(graph: &mut Graph, scene: &Scene, lighting: &Lighting, view: Fram
     graph.expose("roughness", normal, Look::Alpha);
 
     let jittered = eye.jittered_clip_from_view(size).as_dmat4() * eye.world_from_view.inverse();
-    let draws = scene.draws(graph, Purpose::GBuffer, &[DrawView { clip_from_world: jittered.as_mat4(), origin: UVec2::ZERO, size }]);
+    let draws = scene.draws(
+        graph,
+        Purpose::GBuffer,
+        &[DrawView { clip_from_world: jittered.as_mat4(), origin: UVec2::ZERO, size }],
+    );
     let params = Params {
         clip_from_world: eye.clip_from_world().as_mat4(),
         previous_clip_from_world: view.info.previous.clip_from_world().as_mat4(),
@@ -43,6 +53,8 @@ pub fn gbuffer(graph: &mut Graph, scene: &Scene, lighting: &Lighting, view: Fram
     };
     let pass = graph.raster("passes/gbuffer").label("gbuffer").uniform("params", params);
     let pass = pass.with(|pass| view.bind(pass)).with(|pass| lighting.bind(pass));
-    draws.run([albedo, specular, normal, motion, emission, depth].into_iter().fold(pass, |pass, target| pass.clear(target)));
+    draws.run(
+        [albedo, specular, normal, motion, emission, depth].into_iter().fold(pass, |pass, target| pass.clear(target)),
+    );
     (GBuffer { view, depth, normal, albedo, specular, motion: Some(motion) }, emission)
 }

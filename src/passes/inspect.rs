@@ -19,7 +19,14 @@ crate::gpu_struct! {
 
 /// Returns the buffer as a picture of `size` pixels, and its decoded values at that size. `depth_scale` is the depth
 /// that shows as mid grey.
-pub fn inspect(graph: &mut Graph, view: &FrameView, shown: &Exposed, exposure: Buffer, size: UVec2, depth_scale: f32) -> (Texture, Texture) {
+pub fn inspect(
+    graph: &mut Graph,
+    view: &FrameView,
+    shown: &Exposed,
+    exposure: Buffer,
+    size: UVec2,
+    depth_scale: f32,
+) -> (Texture, Texture) {
     let picture = graph.texture("inspected picture", TextureDesc::new(size, PICTURE_FORMAT));
     let values = graph.texture("inspected values", TextureDesc::new(size, wgpu::TextureFormat::Rgba32Float));
     let sample_type = shown.texture.desc().format.sample_type(None, None);

@@ -40,11 +40,13 @@ pub fn shadows(graph: &mut Graph, scene: &Scene, lights: &[PlacedLight], eye: &E
 
     let face_side = (side / 2).min(2 * side / grid(6 * lamps.len()).x);
     let (lamp_near, lamp_focal) = (bounds.radius() * 1e-5, 1.0 - 2.0 * FACE_MARGIN / face_side as f32);
-    let lamp_views: Vec<_> = lamps.iter().flat_map(|lamp| (0..6).map(|face| cube_face(lamp, face, lamp_near, lamp_focal))).collect();
+    let lamp_views: Vec<_> =
+        lamps.iter().flat_map(|lamp| (0..6).map(|face| cube_face(lamp, face, lamp_near, lamp_focal))).collect();
 
     let mut atlas = |label, format, side, views: &[Option<Mat4>], lights: usize| {
         (lights > 0).then(|| {
-            let texture = depth_atlas(graph, scene, Purpose::Shadow, label, TextureDesc::new(UVec2::splat(side), format), views);
+            let texture =
+                depth_atlas(graph, scene, Purpose::Shadow, label, TextureDesc::new(UVec2::splat(side), format), views);
             ShadowAtlas { texture, tiles: grid(views.len()), lights }
         })
     };
@@ -113,12 +115,14 @@ pub(super) fn orthographic(centre: Vec2, width: f32, seen: &Bounds) -> Mat4 {
 fn cascades(direction: Vec3, bounds: &Bounds, eye: &Eye) -> [Mat4; CASCADES] {
     let (light_from_world, seen) = along(direction, bounds);
     let whole = (seen.max - seen.min).truncate().max_element();
-    let (position, forward) = (eye.world_from_view.translation.as_vec3(), -eye.world_from_view.matrix3.z_axis.as_vec3());
+    let (position, forward) =
+        (eye.world_from_view.translation.as_vec3(), -eye.world_from_view.matrix3.z_axis.as_vec3());
     // A camera outside the scene spends its cascades where its view enters it.
     let entry = position + forward * position.distance(position.clamp(bounds.min, bounds.max));
     std::array::from_fn(|index| {
         let width = whole / CASCADE_RATIO.powi((CASCADES - 1 - index) as i32);
-        let (ahead, step) = (light_from_world.transform_point3(entry + forward * width * 0.3).truncate(), width * CASCADE_STEP);
+        let (ahead, step) =
+            (light_from_world.transform_point3(entry + forward * width * 0.3).truncate(), width * CASCADE_STEP);
         let centre = if index == CASCADES - 1 { seen.centre().truncate() } else { (ahead / step).round() * step };
         orthographic(centre, width, &seen) * light_from_world
     })
@@ -130,7 +134,8 @@ fn cube_face(lamp: &PlacedLight, face: usize, near: f32, focal: f32) -> Option<M
     const FACE_RADIUS: f32 = 1.0;
     let [axis, right, up] = [0, 1, 2].map(|turn| Vec3::AXES[(face / 2 + turn) % 3]);
     let forward = if face.is_multiple_of(2) { axis } else { -axis };
-    if matches!(lamp.kind, LightKind::Spot { outer, .. } if forward.angle_between(lamp.direction) > outer + FACE_RADIUS) {
+    if matches!(lamp.kind, LightKind::Spot { outer, .. } if forward.angle_between(lamp.direction) > outer + FACE_RADIUS)
+    {
         return None;
     }
     // Depth is near / distance, less what it would be at the light's range: that makes the range a far plane to cull by.

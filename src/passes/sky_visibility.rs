@@ -16,12 +16,16 @@ pub fn sky_visibility(graph: &mut Graph, scene: &Scene) -> SkyVisibility {
     let bounds = scene.static_bounds();
     let view = |towards_sky: glam::Vec3| {
         let (light_from_world, seen) = along(-towards_sky, &bounds);
-        Some(orthographic(seen.centre().truncate(), (seen.max - seen.min).truncate().max_element(), &seen) * light_from_world)
+        Some(
+            orthographic(seen.centre().truncate(), (seen.max - seen.min).truncate().max_element(), &seen)
+                * light_from_world,
+        )
     };
     let views: Vec<_> = SkyVisibility::directions().map(view).collect();
     let tile = TextureDesc::new(UVec2::splat(MAP_SIDE), wgpu::TextureFormat::Depth16Unorm);
     SkyVisibility {
         maps: graph.gi(|graph| depth_atlas(graph, scene, Purpose::StaticShadow, "gi/sky_visibility", tile, &views)),
-        clip_from_world: graph.upload(None, |bytes| views.iter().flatten().for_each(|view| bytes.extend(bytemuck::bytes_of(view)))),
+        clip_from_world: graph
+            .upload(None, |bytes| views.iter().flatten().for_each(|view| bytes.extend(bytemuck::bytes_of(view)))),
     }
 }

@@ -22,14 +22,21 @@ pub(super) const PICTURE: &str = "picture";
 pub(super) const RADIANCE: &str = "radiance";
 
 /// Declares a frame. Returns the factor by which the exported radiance is pre-exposed.
-pub(super) fn declare(graph: &mut Graph, scene: &Scene, name: &str, start: &FrameStart, extensions: &Extensions) -> Result<f32, RenderError> {
+pub(super) fn declare(
+    graph: &mut Graph,
+    scene: &Scene,
+    name: &str,
+    start: &FrameStart,
+    extensions: &Extensions,
+) -> Result<f32, RenderError> {
     puffin::profile_function!();
     let FrameStart { info, settings, illumination, size, .. } = start;
     let mode = settings.get(vars::GI_MODE);
     let view = FrameView::new(graph, *info);
     let mut frame = Frame::new(name, view, settings);
     let active = extensions.active(&frame);
-    let inject = |point, graph: &mut Graph, frame: &mut Frame| active.iter().for_each(|each| each.declare(point, graph, frame));
+    let inject =
+        |point, graph: &mut Graph, frame: &mut Frame| active.iter().for_each(|each| each.declare(point, graph, frame));
     inject(InjectionPoint::ViewBegin, graph, &mut frame);
 
     let lighting = Lighting::new(graph, scene, illumination, info.eye.pre_exposure);
@@ -72,7 +79,14 @@ pub(super) fn declare(graph: &mut Graph, scene: &Scene, name: &str, start: &Fram
 }
 
 /// Leaves what the GI mode needs beyond the GBuffer.
-fn share_gi_inputs(graph: &mut Graph, frame: &mut Frame, scene: &Scene, start: &FrameStart, lighting: Lighting, shadows: Shadows) {
+fn share_gi_inputs(
+    graph: &mut Graph,
+    frame: &mut Frame,
+    scene: &Scene,
+    start: &FrameStart,
+    lighting: Lighting,
+    shadows: Shadows,
+) {
     if let Some(change) = start.lighting_change {
         frame.share(change);
     }

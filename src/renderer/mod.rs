@@ -94,7 +94,12 @@ impl Renderer {
     }
 
     /// Records one frame of `view` into `encoder`. It neither submits nor waits.
-    pub fn render(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &mut Scene, view: &mut View) -> Result<Rendered, RenderError> {
+    pub fn render(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &mut Scene,
+        view: &mut View,
+    ) -> Result<Rendered, RenderError> {
         puffin::profile_function!();
         let limit = self.gpu.device.limits().max_texture_dimension_2d;
         if view.size.min_element() == 0 || view.size.max_element() > limit {
@@ -107,7 +112,11 @@ impl Renderer {
             let pre_exposure = declared?;
             self.executor.execute(graph, encoder)?;
             let export = |name| view.memory.export(name).expect("every frame exports both").clone();
-            Ok(Rendered { picture: export(frame_order::PICTURE), radiance: export(frame_order::RADIANCE), pre_exposure })
+            Ok(Rendered {
+                picture: export(frame_order::PICTURE),
+                radiance: export(frame_order::RADIANCE),
+                pre_exposure,
+            })
         });
         if result.is_err() {
             view.cut();

@@ -24,7 +24,8 @@ impl Sway {
     pub fn new(scene: &Scene, centre: Camera) -> Self {
         let right = centre.rotation * DVec3::X;
         let room = [right, -right].into_iter().filter_map(|side| scene.distance_along(centre.position, side));
-        let reach = room.map(|room| room * SHARE_OF_ROOM).fold(2.0 * scene.bounds().radius() * SHARE_OF_DIAGONAL, f32::min);
+        let reach =
+            room.map(|room| room * SHARE_OF_ROOM).fold(2.0 * scene.bounds().radius() * SHARE_OF_DIAGONAL, f32::min);
         Self { centre, step: right * f64::from(reach) }
     }
 

@@ -71,10 +71,20 @@ impl FrameStart {
     fn follows(&self, last: &Self) -> bool {
         let shape = |frame: &Self| {
             let settings = &frame.settings;
-            (frame.scene_id, frame.size, frame.info.size, frame.anti_aliased, settings.get(vars::GI_MODE), settings.get(vars::DOWNSCALE))
+            (
+                frame.scene_id,
+                frame.size,
+                frame.info.size,
+                frame.anti_aliased,
+                settings.get(vars::GI_MODE),
+                settings.get(vars::DOWNSCALE),
+            )
         };
-        let traced = |frame: &Self| (frame.info.eye, frame.scene_revision, frame.frames_per_sample(), frame.settings.get(vars::REFERENCE_SEED));
-        shape(self) == shape(last) && (!self.is_progressive() || (traced(self) == traced(last) && self.illumination == last.illumination))
+        let traced = |frame: &Self| {
+            (frame.info.eye, frame.scene_revision, frame.frames_per_sample(), frame.settings.get(vars::REFERENCE_SEED))
+        };
+        shape(self) == shape(last)
+            && (!self.is_progressive() || (traced(self) == traced(last) && self.illumination == last.illumination))
     }
 
     fn continue_from(&mut self, last: &Self, scene: &Scene) {
@@ -144,7 +154,10 @@ impl View {
         let scale = if progressive { 1.0 } else { settings.get(vars::VIEW_SCALE) };
         let held = self.last.as_ref().map(|last| last.info.eye.pre_exposure);
         let eye = Eye {
-            world_from_view: DAffine3::from_rotation_translation(self.camera.rotation, self.camera.position - scene.origin()),
+            world_from_view: DAffine3::from_rotation_translation(
+                self.camera.rotation,
+                self.camera.position - scene.origin(),
+            ),
             clip_from_view: self.camera.clip_from_view(self.size.x as f32 / self.size.y as f32),
             jitter: Vec2::ZERO,
             pre_exposure: illumination.pre_exposure(held),
@@ -199,7 +212,9 @@ impl View {
     fn warn_of_unshadowed_lights(&mut self, illumination: &Illumination) {
         let suns = illumination.lights.iter().filter(|light| light.kind == LightKind::Directional).count();
         let (most_suns, most_lamps) = most_shadowed(self.settings.get(vars::SHADOW_SIZE));
-        for (kind, count, most) in [("directional", suns, most_suns), ("point and spot", illumination.lights.len() - suns, most_lamps)] {
+        for (kind, count, most) in
+            [("directional", suns, most_suns), ("point and spot", illumination.lights.len() - suns, most_lamps)]
+        {
             if count > most {
                 self.warn(format!("only the first {most} of {count} {kind} lights cast shadows"));
             }

@@ -29,6 +29,9 @@ mod tests {
             chances[index] += keep / 5.0;
             chances[other as usize] += (1.0 - keep) / 5.0;
         }
-        assert!(chances.iter().zip(weights).all(|(chance, weight)| (chance - weight / 20.0).abs() < 1e-6), "{chances:?}");
+        assert!(
+            chances.iter().zip(weights).all(|(chance, weight)| (chance - weight / 20.0).abs() < 1e-6),
+            "{chances:?}"
+        );
     }
 }

@@ -46,7 +46,9 @@ impl Bounds {
 
     /// False only if the box lies wholly outside one of the planes.
     pub(super) fn touches(&self, planes: &[Vec4]) -> bool {
-        planes.iter().all(|plane| plane.dot(Vec3::select(plane.truncate().cmpgt(Vec3::ZERO), self.max, self.min).extend(1.0)) >= 0.0)
+        planes.iter().all(|plane| {
+            plane.dot(Vec3::select(plane.truncate().cmpgt(Vec3::ZERO), self.max, self.min).extend(1.0)) >= 0.0
+        })
     }
 }
 

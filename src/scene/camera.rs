@@ -34,7 +34,9 @@ impl Camera {
     pub fn clip_from_view(&self, aspect: f32) -> Mat4 {
         match self.lens {
             Lens::Perspective { y_fov, near } => directx::perspective_infinite_reverse(y_fov, aspect, near),
-            Lens::Orthographic { half_height: y, near, far } => directx::orthographic(-y * aspect, y * aspect, -y, y, far, near),
+            Lens::Orthographic { half_height: y, near, far } => {
+                directx::orthographic(-y * aspect, y * aspect, -y, y, far, near)
+            }
         }
     }
 }

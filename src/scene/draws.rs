@@ -103,7 +103,11 @@ impl Scene {
             ("instances", graph.import_buffer("instances", &self.instance_buffer, Some(GpuInstance::FIELDS))),
             ("materials", graph.import_buffer("materials", &self.materials.buffer, Some(GpuMaterial::FIELDS))),
         ];
-        Draws { variants: styles.into_iter().map(|style| style.variant(&self.materials.layout)).collect(), commands, bindings }
+        Draws {
+            variants: styles.into_iter().map(|style| style.variant(&self.materials.layout)).collect(),
+            commands,
+            bindings,
+        }
     }
 
     /// `None` if the pass leaves the instance out.
@@ -123,7 +127,11 @@ impl Scene {
             mirrored: shaded && instance.transform.matrix3.determinant() < 0.0,
             holes,
             base_map: (shaded || holes) && has(Slot::BaseColor),
-            more_maps: if shaded { material.textures[1..].iter().any(Option::is_some) } else { holes && has(Slot::Transmission) },
+            more_maps: if shaded {
+                material.textures[1..].iter().any(Option::is_some)
+            } else {
+                holes && has(Slot::Transmission)
+            },
         })
     }
 }

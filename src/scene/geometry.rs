@@ -110,7 +110,10 @@ impl Geometry {
                     shapes.len() - 1
                 });
                 placed.push((node, shape));
-                let (bytes, limit) = ((vertex_count * VERTEX_LAYOUT.array_stride).max(index_count * 4), gpu.device.limits().max_buffer_size);
+                let (bytes, limit) = (
+                    (vertex_count * VERTEX_LAYOUT.array_stride).max(index_count * 4),
+                    gpu.device.limits().max_buffer_size,
+                );
                 if bytes > limit.min(u32::MAX.into()) {
                     return Err(SceneError::TooLarge { what: "vertices", bytes, limit });
                 }
@@ -133,7 +136,8 @@ impl Geometry {
         let positions: Vec<Vec3> = vertices.iter().map(|vertex| vertex.position).collect();
         let before = shape.deformed.as_ref().map(|(before, _)| before);
         let previous = before.filter(|_| !cut).unwrap_or(&positions);
-        let packed: Vec<_> = vertices.par_iter().zip(previous).map(|(vertex, &previous)| PackedVertex::new(vertex, previous)).collect();
+        let packed: Vec<_> =
+            vertices.par_iter().zip(previous).map(|(vertex, &previous)| PackedVertex::new(vertex, previous)).collect();
         let offset = u64::from(shape.first_vertex) * VERTEX_LAYOUT.array_stride;
         gpu.queue.write_buffer(&self.vertices, offset, bytemuck::cast_slice(&packed));
         shape.bounds = Bounds::around(positions.iter().copied());

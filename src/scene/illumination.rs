@@ -58,13 +58,19 @@ impl Illumination {
             return held.unwrap_or(1.0);
         }
         let for_white = (PRE_EXPOSED_WHITE / self.white).log2();
-        let stops = (PRE_EXPOSED_PEAK / self.peak).log2().max(for_white - MOST_STOPS_FOR_PEAK).min(for_white).floor().clamp(-100.0, 100.0);
+        let stops = (PRE_EXPOSED_PEAK / self.peak)
+            .log2()
+            .max(for_white - MOST_STOPS_FOR_PEAK)
+            .min(for_white)
+            .floor()
+            .clamp(-100.0, 100.0);
         held.filter(|held| (0.0..=STOPS_OF_SLACK).contains(&(stops - held.log2()))).unwrap_or(stops.exp2())
     }
 
     /// Whether a light, the sky or the emitters differ. `white` does not count: it drifts whenever geometry moves.
     pub fn differs_visibly(&self, other: &Self) -> bool {
-        let same_sky = self.sky == other.sky && self.sky_tint.abs_diff_eq(other.sky_tint, 0.02 * self.sky_tint.max_element());
+        let same_sky =
+            self.sky == other.sky && self.sky_tint.abs_diff_eq(other.sky_tint, 0.02 * self.sky_tint.max_element());
         !same_sky || self.lights != other.lights || self.emissive_scale != other.emissive_scale
     }
 
@@ -91,10 +97,15 @@ impl Scene {
         let emissive_scale = settings.get(vars::EMISSIVE_SCALE);
         let (emitted, brightest) = self.emission();
         let (emitted, brightest) = (emitted * emissive_scale, brightest * emissive_scale);
-        let own_sun = lights.iter().filter(|light| light.kind == LightKind::Directional).map(|sun| luminance(sun.intensity)).reduce(f32::max);
+        let own_sun = lights
+            .iter()
+            .filter(|light| light.kind == LightKind::Directional)
+            .map(|sun| luminance(sun.intensity))
+            .reduce(f32::max);
 
         // Each arm gives the sky, its tint, and the illuminance of a sun to add.
-        let daylight = |lux: f32| (SkyKind::Daylight, Vec3::splat(own_sun.unwrap_or(lux)), own_sun.is_none().then_some(lux));
+        let daylight =
+            |lux: f32| (SkyKind::Daylight, Vec3::splat(own_sun.unwrap_or(lux)), own_sun.is_none().then_some(lux));
         let (sky, tint, sun) = match (settings.get(vars::SKY_MODE), self.skies.map.is_some()) {
             (SkyMode::Uniform, _) => (SkyKind::Uniform, settings.get(vars::SKY_COLOR), None),
             (SkyMode::Daylight, _) => daylight(DAYLIGHT_LUX),
@@ -146,10 +157,17 @@ impl Scene {
     /// Emitted radiance: roughly its mean over the scene's bounding sphere, and its peak.
     fn emission(&self) -> (f32, f32) {
         let radius = self.bounds().radius();
-        let glowing = self.instances.iter().map(|instance| (self.asset.materials[instance.material].emissive, instance.bounds));
-        glowing.filter(|(emissive, _)| emissive.max_element() > 0.0).fold((0.0, 0.0), |(mean, peak), (emissive, bounds)| {
-            (mean + luminance(emissive) * (bounds.radius() / radius).powi(2) / 4.0, emissive.max_element().max(peak))
-        })
+        let glowing =
+            self.instances.iter().map(|instance| (self.asset.materials[instance.material].emissive, instance.bounds));
+        glowing.filter(|(emissive, _)| emissive.max_element() > 0.0).fold(
+            (0.0, 0.0),
+            |(mean, peak), (emissive, bounds)| {
+                (
+                    mean + luminance(emissive) * (bounds.radius() / radius).powi(2) / 4.0,
+                    emissive.max_element().max(peak),
+                )
+            },
+        )
     }
 }
 

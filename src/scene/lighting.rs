@@ -130,11 +130,15 @@ pub struct Shadows {
 impl Shadows {
     /// Binds what `scene/shadows.wgsl` declares.
     pub fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
-        let layout = |atlas: Option<ShadowAtlas>| atlas.map_or((UVec2::ONE, 0), |atlas| (atlas.tiles, atlas.lights as u32));
+        let layout =
+            |atlas: Option<ShadowAtlas>| atlas.map_or((UVec2::ONE, 0), |atlas| (atlas.tiles, atlas.lights as u32));
         let ((sun_tiles, shadowed_suns), (lamp_tiles, shadowed_lamps)) = (layout(self.suns), layout(self.lamps));
         let Self { cascades, lamp_near, lamp_focal, .. } = *self;
         pass.read_if("suns", "sun_shadows", self.suns.map(|atlas| atlas.texture))
             .read_if("lamps", "lamp_shadows", self.lamps.map(|atlas| atlas.texture))
-            .uniform("shadows", ShadowUniform { cascades, sun_tiles, lamp_tiles, shadowed_suns, shadowed_lamps, lamp_near, lamp_focal })
+            .uniform(
+                "shadows",
+                ShadowUniform { cascades, sun_tiles, lamp_tiles, shadowed_suns, shadowed_lamps, lamp_near, lamp_focal },
+            )
     }
 }

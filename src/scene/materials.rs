@@ -103,8 +103,15 @@ impl Materials {
                 let resources = slots.iter().flat_map(|(view, sampler)| {
                     [wgpu::BindingResource::TextureView(view), wgpu::BindingResource::Sampler(sampler)]
                 });
-                let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-                gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(&material.name), layout: &layout, entries: &entries })
+                let entries: Vec<_> = (0..)
+                    .zip(resources)
+                    .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+                    .collect();
+                gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                    label: Some(&material.name),
+                    layout: &layout,
+                    entries: &entries,
+                })
             };
             groups.entry(maps).or_insert_with(create).clone()
         };
@@ -121,7 +128,12 @@ fn create_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
         multisampled: false,
     };
     let types = [texture, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)].repeat(Slot::COUNT);
-    let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::FRAGMENT, ty, count: None };
+    let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::FRAGMENT,
+        ty,
+        count: None,
+    };
     let entries: Vec<_> = (0..).zip(types).map(entry).collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("material"), entries: &entries })
 }

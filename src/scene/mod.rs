@@ -55,4 +55,3 @@ fn find<'a>(kind: &'static str, wanted: &str, names: impl Iterator<Item = &'a St
 fn luminance(color: glam::Vec3) -> f32 {
     color.dot(glam::Vec3::new(0.2126, 0.7152, 0.0722))
 }
-

@@ -71,10 +71,15 @@ impl Skies {
 /// A clear sky without its sun, in cd/m² per lux of sunlight: blue overhead, pale at the horizon, grey ground below.
 fn daylight() -> Level {
     const SIZE: UVec2 = UVec2::new(16, 128);
-    let (zenith, horizon, ground) = (Vec3::new(0.04, 0.07, 0.14), Vec3::new(0.12, 0.14, 0.17), Vec3::new(0.055, 0.052, 0.048));
+    let (zenith, horizon, ground) =
+        (Vec3::new(0.04, 0.07, 0.14), Vec3::new(0.12, 0.14, 0.17), Vec3::new(0.055, 0.052, 0.048));
     let texel = |index: u32| {
         let height = (((index / SIZE.x) as f32 + 0.5) / SIZE.y as f32 * PI).cos();
-        if height > 0.0 { zenith.lerp(horizon, (1.0 - height).powi(4)) } else { ground.lerp(horizon, (1.0 + height).powi(24)) }
+        if height > 0.0 {
+            zenith.lerp(horizon, (1.0 - height).powi(4))
+        } else {
+            ground.lerp(horizon, (1.0 + height).powi(24))
+        }
     };
     Level { size: SIZE, texels: (0..SIZE.element_product()).map(texel).collect() }
 }
@@ -97,16 +102,23 @@ impl Level {
             let cell = UVec2::new(index % size.x, index / size.x);
             let (from, to) = (cell * self.size / size, (cell + 1) * self.size / size);
             let parts = (from.y..to.y).flat_map(|y| (from.x..to.x).map(move |x| (x, y)));
-            let sum: glam::Vec4 = parts.map(|(x, y)| self.texels[(y * self.size.x + x) as usize].extend(1.0) * self.row_weight(y)).sum();
+            let sum: glam::Vec4 =
+                parts.map(|(x, y)| self.texels[(y * self.size.x + x) as usize].extend(1.0) * self.row_weight(y)).sum();
             sum.truncate() / sum.w
         };
-        (size != self.size).then(|| Self { size, texels: (0..size.element_product()).into_par_iter().map(texel).collect() })
+        (size != self.size)
+            .then(|| Self { size, texels: (0..size.element_product()).into_par_iter().map(texel).collect() })
     }
 
     fn sampling_table(&self) -> Vec<[f32; 4]> {
-        let weights: Vec<f32> = (0..).zip(&self.texels).map(|(index, &texel)| luminance(texel) * self.row_weight(index / self.size.x)).collect();
+        let weights: Vec<f32> = (0..)
+            .zip(&self.texels)
+            .map(|(index, &texel)| luminance(texel) * self.row_weight(index / self.size.x))
+            .collect();
         let mean = (weights.iter().copied().map(f64::from).sum::<f64>() / weights.len() as f64) as f32;
-        let entry = |((keep, alias), weight): ((f32, u32), &f32)| [keep, alias as f32, weight / mean.max(f32::MIN_POSITIVE), 0.0];
+        let entry = |((keep, alias), weight): ((f32, u32), &f32)| {
+            [keep, alias as f32, weight / mean.max(f32::MIN_POSITIVE), 0.0]
+        };
         alias_table(&weights).into_iter().zip(&weights).map(entry).collect()
     }
 }
@@ -119,10 +131,17 @@ impl SkyMap {
         let peak = levels[0].texels.iter().map(|texel| texel.max_element()).fold(0.0, f32::max);
         let scale = mean.max(peak / MOST_TEXEL).max(f32::MIN_POSITIVE);
 
-        let desc = TextureDesc { mips: levels.len() as u32, ..TextureDesc::new(levels[0].size, wgpu::TextureFormat::Rgba16Float) };
+        let desc = TextureDesc {
+            mips: levels.len() as u32,
+            ..TextureDesc::new(levels[0].size, wgpu::TextureFormat::Rgba16Float)
+        };
         let texture = create_texture(gpu, "sky", desc);
         for (mip, level) in (0..).zip(&levels) {
-            let halves: Vec<_> = level.texels.par_iter().map(|&texel| (texel / scale).extend(1.0).to_array().map(f16::from_f32)).collect();
+            let halves: Vec<_> = level
+                .texels
+                .par_iter()
+                .map(|&texel| (texel / scale).extend(1.0).to_array().map(f16::from_f32))
+                .collect();
             write_texels(gpu, &texture, mip, UVec3::ZERO, level.size, bytemuck::cast_slice(&halves));
         }
         let coarse = &levels[levels.iter().position(|level| level.size.max_element() <= MOST_TABLE_WIDTH).unwrap_or(0)];

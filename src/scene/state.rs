@@ -5,11 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{Affine3A, DAffine3, DVec3, Mat4, Vec3, Vec4};
 
 use super::{
-    Bounds, Camera, SceneError, find,
-    geometry::Geometry,
-    materials::Materials,
-    sky::Skies,
-    trace::Traceable,
+    Bounds, Camera, SceneError, find, geometry::Geometry, materials::Materials, sky::Skies, trace::Traceable,
     upload::create_buffer,
 };
 use crate::{
@@ -249,7 +245,10 @@ impl Scene {
 
     /// A perspective lens that suits the scene's size.
     pub fn lens(&self, fov_degrees: Option<f32>) -> Lens {
-        Lens::Perspective { y_fov: fov_degrees.unwrap_or(DEFAULT_FOV_DEGREES).to_radians(), near: self.bounds.radius() * 1e-4 }
+        Lens::Perspective {
+            y_fov: fov_degrees.unwrap_or(DEFAULT_FOV_DEGREES).to_radians(),
+            near: self.bounds.radius() * 1e-4,
+        }
     }
 
     /// A camera that sees all of the scene from the front and a little above.
@@ -292,7 +291,8 @@ impl Scene {
         }
         for instance in &mut self.instances {
             let world = &self.world[instance.node];
-            let transform = Affine3A::from_mat3_translation(world.matrix3.as_mat3(), (world.translation - self.origin).as_vec3());
+            let transform =
+                Affine3A::from_mat3_translation(world.matrix3.as_mat3(), (world.translation - self.origin).as_vec3());
             moved |= transform != instance.transform;
             instance.previous = if cut { transform } else { instance.transform };
             instance.transform = transform;
@@ -306,7 +306,11 @@ impl Scene {
             material: instance.material as u32,
             node: instance.node as u32,
         };
-        self.gpu.queue.write_buffer(&self.instance_buffer, 0, &pack(&self.instances.iter().map(on_gpu).collect::<Vec<_>>()));
+        self.gpu.queue.write_buffer(
+            &self.instance_buffer,
+            0,
+            &pack(&self.instances.iter().map(on_gpu).collect::<Vec<_>>()),
+        );
         (self.posed, self.moving) = (false, moved && !cut);
         if moved {
             self.revision = new_revision();

@@ -27,7 +27,11 @@ pub(super) fn write_texels(gpu: &Gpu, texture: &wgpu::Texture, mip: u32, origin:
     gpu.queue.write_texture(
         wgpu::TexelCopyTextureInfo { mip_level: mip, origin, ..texture.as_image_copy() },
         bytes,
-        wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(bytes.len() as u32 / size.y), rows_per_image: None },
+        wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(bytes.len() as u32 / size.y),
+            rows_per_image: None,
+        },
         wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
     );
 }

@@ -5,7 +5,7 @@ import package::common::{
     math::square,
     view::{is_sky, turn_to_view, view, view_position},
 };
-import package::gi::moments::{Moments, add_sample};
+import package::gi::moments::{Moments, with_sample};
 
 var noisy_diffuse: texture_2d<f32>;
 var noisy_specular: texture_2d<f32>;
@@ -38,8 +38,8 @@ fn bilateral(pixel: vec2i, radius: vec2i) -> Filtered {
             let similar = exp(-f32(x * x + y * y) / (2.0 * SIGMA * SIGMA) - off_plane) * square(square(square(square(cosine))));
             let own = x == 0 && y == 0;
             let weight = select(select(0.0, similar, similar > 0.0 && !is_sky(depth)), 1.0, own);
-            add_sample(&filtered.diffuse, textureLoad(noisy_diffuse, tap, 0).rgb, weight);
-            add_sample(&filtered.specular, textureLoad(noisy_specular, tap, 0).rgb, weight * select(blur, 1.0, own));
+            filtered.diffuse = with_sample(filtered.diffuse, textureLoad(noisy_diffuse, tap, 0).rgb, weight);
+            filtered.specular = with_sample(filtered.specular, textureLoad(noisy_specular, tap, 0).rgb, weight * select(blur, 1.0, own));
         }
     }
     return filtered;

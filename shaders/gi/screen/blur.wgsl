@@ -6,7 +6,7 @@ import package::common::{
     view::{is_sky, pixel_size, view_position},
 };
 import package::gi::{
-    moments::{Moments, add_sample},
+    moments::{Moments, with_sample},
     screen::{chain::{cell_point, cell_width, clamp_cell, load_guide}, texels::{MATTE, MOST_GUIDE_AGE, NO_SAMPLE}},
 };
 
@@ -79,10 +79,10 @@ fn blur(local: vec2u) -> Blurred {
         let light = blur_light[tap];
         let aligned = square(square(square(saturate(dot(normal.xyz, blurred.normal)))));
         let similar = aligned * saturate(1.0 - abs(dot(blur_positions[tap].xyz - blurred.position, plane)));
-        add_sample(&blurred.diffuse, bitcast<vec3f>(light.xyz), similar * exp2(falloff * f32(offset * offset)));
+        blurred.diffuse = with_sample(blurred.diffuse, bitcast<vec3f>(light.xyz), similar * exp2(falloff * f32(offset * offset)));
         if blurred.roughness != MATTE && light.w != NO_SAMPLE {
             let alike = similar * square(aligned) * saturate(1.0 - 4.0 * abs(normal.w - blurred.roughness));
-            add_sample(&blurred.specular, unpack_rgb9e5(light.w), alike * exp2(glossy_falloff * f32(offset * offset)));
+            blurred.specular = with_sample(blurred.specular, unpack_rgb9e5(light.w), alike * exp2(glossy_falloff * f32(offset * offset)));
         }
     }
     return blurred;

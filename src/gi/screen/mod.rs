@@ -41,7 +41,8 @@ impl Chain {
             inputs: *inputs,
             uniform: graph.uniform(&params),
             guide: graph.texture("gi/guide", desc(TextureFormat::Rg32Uint)),
-            pyramid: graph.texture("gi/pyramid", TextureDesc::new(padded.with_x(padded.x / 2 * 3), TextureFormat::Rg32Uint)),
+            pyramid: graph
+                .texture("gi/pyramid", TextureDesc::new(padded.with_x(padded.x / 2 * 3), TextureFormat::Rg32Uint)),
             history: graph.history("gi/history", desc(TextureFormat::Rgba32Uint)),
             feedback: graph.kept_texture("gi/feedback", desc(TextureFormat::R32Uint), 0).resource,
             typical_radiance: graph.kept_buffer("gi/typical_radiance", 32).resource,
@@ -148,7 +149,11 @@ impl Chain {
     }
 
     fn march_pass<'g, 'a>(&self, graph: &'g mut Graph<'a>, raw: Texture) -> Pass<'g, 'a, crate::graph::ComputePass> {
-        graph.compute("gi/screen/march").with(|pass| self.bind(pass)).modify("typical_radiance", self.typical_radiance).write("raw_light", raw)
+        graph
+            .compute("gi/screen/march")
+            .with(|pass| self.bind(pass))
+            .modify("typical_radiance", self.typical_radiance)
+            .write("raw_light", raw)
     }
 
     fn expose_pyramid(&self, graph: &mut Graph, padded: UVec2) {
@@ -165,7 +170,14 @@ impl Chain {
 }
 
 /// The whole chain. `gi.mode` supplies its defaults, and should be `screen` or `ambient`.
-pub fn screen(graph: &mut Graph, inputs: &Inputs, ambient: &Ambient, settings: &Settings, most_age: Option<u32>, output: Output) -> Texture {
+pub fn screen(
+    graph: &mut Graph,
+    inputs: &Inputs,
+    ambient: &Ambient,
+    settings: &Settings,
+    most_age: Option<u32>,
+    output: Output,
+) -> Texture {
     graph.gi(|graph| {
         let chain = Chain::prepare(graph, inputs, settings, most_age);
         let raw = chain.march(graph, ambient);

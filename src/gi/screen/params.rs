@@ -38,7 +38,8 @@ crate::gpu_struct! {
 
 impl ChainUniform {
     pub fn new(view: &ViewInfo, settings: &Settings, most_age: Option<u32>) -> Self {
-        let (mode, shift, length) = (settings.get(vars::GI_MODE), settings.get(vars::DOWNSCALE), settings.get(vars::MAX_RAY_LENGTH));
+        let (mode, shift, length) =
+            (settings.get(vars::GI_MODE), settings.get(vars::DOWNSCALE), settings.get(vars::MAX_RAY_LENGTH));
         Self {
             size: view.size.map(|side| side.div_ceil(1 << shift)),
             pick: (halton(view.frame).truncate() * 16.0).as_uvec2(),

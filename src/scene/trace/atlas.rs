@@ -44,7 +44,8 @@ impl Atlas {
             }
             most_side /= 2;
         };
-        let desc = TextureDesc { layers: extent.z, ..TextureDesc::new(extent.truncate(), wgpu::TextureFormat::Rgba8Unorm) };
+        let desc =
+            TextureDesc { layers: extent.z, ..TextureDesc::new(extent.truncate(), wgpu::TextureFormat::Rgba8Unorm) };
         let texture = create_texture(gpu, "atlas", desc);
         for ((image, &(mip, size)), &place) in images.iter().zip(&mips).zip(&places) {
             write_texels(gpu, &texture, 0, place, size, &image.levels[mip]);
@@ -52,7 +53,10 @@ impl Atlas {
 
         let place = |map: TextureUse| {
             let (place, size, [wrap_u, wrap_v]) = (places[map.image], mips[map.image].1, map.sampler.wrap);
-            let flags = wrap_u as u32 | (wrap_v as u32) << 2 | u32::from(map.sampler.nearest) << 4 | u32::from(images[map.image].srgb) << 5;
+            let flags = wrap_u as u32
+                | (wrap_v as u32) << 2
+                | u32::from(map.sampler.nearest) << 4
+                | u32::from(images[map.image].srgb) << 5;
             UVec4::new(place.x | place.y << 16, size.x | size.y << 16, place.z, flags)
         };
         let placed = |material: &Material| {
@@ -61,7 +65,10 @@ impl Atlas {
             placed
         };
         let materials: Vec<_> = scene.asset.materials.iter().map(placed).collect();
-        Self { texture, materials: create_buffer(gpu, "traced materials", &pack(&materials), wgpu::BufferUsages::empty()) }
+        Self {
+            texture,
+            materials: create_buffer(gpu, "traced materials", &pack(&materials), wgpu::BufferUsages::empty()),
+        }
     }
 }
 

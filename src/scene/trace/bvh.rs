@@ -47,15 +47,19 @@ impl Bvh {
     pub fn new(scene: &Scene) -> Result<Self, SceneError> {
         puffin::profile_function!();
         let limit = u64::from(scene.gpu.device.limits().max_storage_buffer_binding_size);
-        let fits = |what, bytes: u64| if bytes > limit { Err(SceneError::TooLarge { what, bytes, limit }) } else { Ok(()) };
+        let fits =
+            |what, bytes: u64| if bytes > limit { Err(SceneError::TooLarge { what, bytes, limit }) } else { Ok(()) };
         let (merged, separate) = partition(scene);
-        let triangles = merged.iter().chain(separate.iter().map(|group| &group[0])).map(|&index| triangle_count(scene, index));
+        let triangles =
+            merged.iter().chain(separate.iter().map(|group| &group[0])).map(|&index| triangle_count(scene, index));
         fits("vertices", scene.geometry.vertices.size())?;
         fits("triangles", (triangles.sum::<usize>() * size_of::<Leaf>()) as u64)?;
 
         let build = |instances: &[usize], in_render_space| Tree::of_triangles(scene, instances, in_render_space);
-        let (merged_tree, trees): (_, Vec<_>) =
-            rayon::join(|| build(&merged, true), || separate.par_iter().map(|group| build(&group[..1], false)).collect());
+        let (merged_tree, trees): (_, Vec<_>) = rayon::join(
+            || build(&merged, true),
+            || separate.par_iter().map(|group| build(&group[..1], false)).collect(),
+        );
         let mut all = merged_tree.rows(0);
         let mut placed = Vec::new();
         for (tree, group) in trees.iter().zip(separate) {
@@ -112,7 +116,10 @@ impl Bvh {
             })
             .chain(self.merged.map(|bounds| (bounds, leaf(Affine3A::IDENTITY, 0, MERGED))))
             .unzip();
-        write(self.root, Tree { bvh: build_cwbvh(&boxes, BvhBuildParams::fastest_build(), &mut Default::default()), leaves });
+        write(
+            self.root,
+            Tree { bvh: build_cwbvh(&boxes, BvhBuildParams::fastest_build(), &mut Default::default()), leaves },
+        );
     }
 }
 
@@ -160,7 +167,9 @@ impl Tree {
             let instance = &scene.instances[index];
             let transform = if in_render_space { instance.transform } else { Affine3A::IDENTITY };
             let material = &scene.asset.materials[instance.material];
-            let flags = u32::from(has_holes(material)) | u32::from(!material.double_sided) << 1 | u32::from(transform.matrix3.determinant() < 0.0) << 2;
+            let flags = u32::from(has_holes(material))
+                | u32::from(!material.double_sided) << 1
+                | u32::from(transform.matrix3.determinant() < 0.0) << 2;
             scene.triangles(index, transform).map(move |([a, b, c], [i, j, k])| {
                 let row = |point: Vec3, last: u32| [point.x.to_bits(), point.y.to_bits(), point.z.to_bits(), last];
                 let leaf = [row(a, flags), row(b - a, 0), row(c - a, 0), [i, j, k, index as u32]];

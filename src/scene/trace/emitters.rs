@@ -29,7 +29,12 @@ pub(super) struct Emitters {
 
 fn emitting(scene: &Scene) -> impl Iterator<Item = (usize, f32)> {
     let radiance = |material: usize| luminance(scene.asset.materials[material].emissive);
-    scene.instances.iter().enumerate().map(move |(index, instance)| (index, radiance(instance.material))).filter(|&(_, radiance)| radiance > 0.0)
+    scene
+        .instances
+        .iter()
+        .enumerate()
+        .map(move |(index, instance)| (index, radiance(instance.material)))
+        .filter(|&(_, radiance)| radiance > 0.0)
 }
 
 impl Emitters {

@@ -88,7 +88,8 @@ impl Scene {
         ];
         Some(Tracer {
             buffers,
-            textures: [("atlas", &atlas.texture), ("sky_table", &sky.table)].map(|(name, texture)| (name, graph.import(name, texture))),
+            textures: [("atlas", &atlas.texture), ("sky_table", &sky.table)]
+                .map(|(name, texture)| (name, graph.import(name, texture))),
             features: [
                 ("two_levels", bvh.has_two_levels()),
                 ("holes", self.asset.materials.iter().any(super::materials::has_holes)),
@@ -101,15 +102,23 @@ impl Scene {
 
     /// Whether anything that emits light can move.
     pub fn has_movable_emitters(&self) -> bool {
-        self.instances.iter().any(|instance| instance.movable && self.asset.materials[instance.material].emissive.max_element() > 0.0)
+        self.instances
+            .iter()
+            .any(|instance| instance.movable && self.asset.materials[instance.material].emissive.max_element() > 0.0)
     }
 
     /// An instance's triangles: their corners under `transform`, and their indices in the vertex buffer.
-    fn triangles(&self, instance: usize, transform: glam::Affine3A) -> impl Iterator<Item = ([glam::Vec3; 3], [u32; 3])> {
+    fn triangles(
+        &self,
+        instance: usize,
+        transform: glam::Affine3A,
+    ) -> impl Iterator<Item = ([glam::Vec3; 3], [u32; 3])> {
         let shape = &self.geometry.shapes[self.instances[instance].shape];
         let source = shape.source(&self.asset);
-        let positions: Vec<_> = shape.positions(&self.asset).iter().map(|&point| transform.transform_point3(point)).collect();
-        let indices = if source.topology == crate::asset::Topology::Triangles { source.indices.as_chunks().0 } else { &[] };
+        let positions: Vec<_> =
+            shape.positions(&self.asset).iter().map(|&point| transform.transform_point3(point)).collect();
+        let indices =
+            if source.topology == crate::asset::Topology::Triangles { source.indices.as_chunks().0 } else { &[] };
         indices.iter().map(move |corners: &[u32; 3]| {
             (corners.map(|index| positions[index as usize]), corners.map(|index| index + shape.first_vertex))
         })

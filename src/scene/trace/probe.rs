@@ -15,7 +15,8 @@ impl Scene {
             Aabb::new(instance.bounds.min.into(), instance.bounds.max.into()).intersect_ray(&ray).is_finite()
         });
         let distances = crossed.flat_map_iter(|(index, instance)| {
-            self.triangles(index, instance.transform).map(|([a, b, c], _)| Triangle { v0: a.into(), v1: b.into(), v2: c.into() }.intersect(&ray))
+            self.triangles(index, instance.transform)
+                .map(|([a, b, c], _)| Triangle { v0: a.into(), v1: b.into(), v2: c.into() }.intersect(&ray))
         });
         distances.filter(|distance| distance.is_finite()).min_by(f32::total_cmp)
     }

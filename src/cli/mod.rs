@@ -1,0 +1,52 @@
+//! The `ssgi` program's commands. Results go to stdout; progress and warnings go to stderr.
+
+mod args;
+mod bench;
+mod compare;
+mod cvars;
+mod demo;
+mod output;
+mod render;
+mod report;
+mod stage;
+mod view;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use args::{Arguments, Command};
+
+/// Why a command ended early.
+#[derive(Debug)]
+enum Failure {
+    /// The command line is wrong.
+    Usage(String),
+    Failed(String),
+}
+
+impl<E: std::error::Error> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+/// Runs the program.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    report::print_warnings();
+    let result = match arguments.command {
+        None => view::run(&arguments.view),
+        Some(Command::Compare(compare)) => compare::run(&compare),
+        Some(Command::Render(render)) => render::run(&render),
+        Some(Command::Bench(bench)) => bench::run(&bench),
+        Some(Command::Cvars(cvars)) => cvars::run(&cvars),
+    };
+    let (message, status) = match result {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Failed(message)) => (message, 1),
+        Err(Failure::Usage(message)) => (message, 2),
+    };
+    report::note(format_args!("error: {message}"));
+    ExitCode::from(status)
+}

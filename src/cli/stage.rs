@@ -1,0 +1,119 @@
+//! Turns the options that all commands share into a scene and a view.
+
+use glam::UVec2;
+
+use super::{Failure, args::StageArguments, report};
+use crate::{
+    asset::{self, Asset, LoadOptions},
+    cvar::Settings,
+    gpu::{Gpu, GpuOptions, Shaders},
+    renderer::{Offscreen, Renderer, View},
+    scene::{Camera, Scene, SceneOptions},
+};
+
+/// The scene that needs no file.
+const BUILT_IN: &[u8] = include_bytes!("../../scenes/gallery.glb");
+
+/// A scene on a GPU, ready to render without a window.
+pub struct Stage {
+    pub offscreen: Offscreen,
+    pub scene: Scene,
+    pub settings: Settings,
+    pub camera: Camera,
+    pub size: UVec2,
+}
+
+impl Stage {
+    pub fn new(arguments: &StageArguments) -> Result<Self, Failure> {
+        Self::with_timestamps(arguments, true)
+    }
+
+    pub fn with_timestamps(arguments: &StageArguments, timestamps: bool) -> Result<Self, Failure> {
+        let gpu_options = GpuOptions { timestamps, ..arguments.gpu_options() };
+        let settings = arguments.settings()?;
+        let (loaded, gpu) = rayon::join(|| arguments.load(), || Gpu::new(&gpu_options));
+        let ((asset, options), gpu) = (loaded?, gpu?);
+        let scene = arguments.upload(&gpu, asset, &options)?;
+        let camera = arguments.camera(&scene)?;
+        let mut offscreen = Offscreen::new(&gpu);
+        arguments.configure(&mut offscreen.renderer)?;
+        report::scene(&gpu, arguments.size, &scene, &scene.illumination(&settings)?);
+        Ok(Self { offscreen, scene, settings, camera, size: arguments.size })
+    }
+
+    /// A new view from the stage's camera.
+    pub fn view(&self, settings: Settings) -> View {
+        View::new(self.size, self.camera).with_settings(settings)
+    }
+}
+
+impl StageArguments {
+    pub fn settings(&self) -> Result<Settings, Failure> {
+        let mut settings = Settings::default();
+        if let Some(path) = &self.config {
+            let failed = |cause: String| Failure::Failed(format!("{}: {cause}", path.display()));
+            let text = std::fs::read_to_string(path).map_err(|error| failed(error.to_string()))?;
+            settings.apply_toml(&text).map_err(|error| failed(error.to_string()))?;
+        }
+        for assignment in &self.set {
+            settings.assign(assignment).map_err(|error| Failure::Usage(error.to_string()))?;
+        }
+        Ok(settings)
+    }
+
+    pub fn gpu_options(&self) -> GpuOptions {
+        GpuOptions { adapter: self.adapter.clone(), ..GpuOptions::default() }
+    }
+
+    /// Reads the scene and the sky. It needs no GPU.
+    pub fn load(&self) -> Result<(Asset, SceneOptions), Failure> {
+        let options = LoadOptions { scene: self.scene.clone() };
+        let (asset, environment) = rayon::join(
+            || {
+                self.file
+                    .as_ref()
+                    .map_or_else(|| asset::load_bytes(BUILT_IN, None, &options), |path| asset::load(path, &options))
+            },
+            || self.env.as_deref().map(asset::load_environment).transpose(),
+        );
+        let (asset, environment) = (asset?, environment?);
+        Ok((asset, SceneOptions { animation: self.animation.clone(), variant: self.variant.clone(), environment }))
+    }
+
+    pub fn upload(&self, gpu: &Gpu, asset: Asset, options: &SceneOptions) -> Result<Scene, Failure> {
+        let mut scene = Scene::new(gpu, asset, options)?;
+        scene.set_time(self.time);
+        scene.jump();
+        gpu.check()?;
+        Ok(scene)
+    }
+
+    pub fn configure(&self, renderer: &mut Renderer) -> Result<(), Failure> {
+        if let Some(folder) = &self.shaders {
+            std::fs::read_dir(folder).map_err(|error| Failure::Failed(format!("{}: {error}", folder.display())))?;
+            renderer.pipelines().set_shaders(Shaders::in_folder(folder.clone()))?;
+        }
+        Ok(())
+    }
+
+    /// The camera that the options ask for, where it is at the scene's present time.
+    pub fn camera(&self, scene: &Scene) -> Result<Camera, Failure> {
+        let mut camera = match &self.camera {
+            Some(name) => scene.camera(name)?,
+            None => scene.default_camera(self.size.x as f32 / self.size.y as f32),
+        };
+        if self.fov.is_some() || self.eye.is_some() {
+            camera.lens = scene.lens(self.fov);
+        }
+        if self.eye.is_some() || self.target.is_some() {
+            let (eye, target) = (self.eye.unwrap_or(camera.position), self.target.unwrap_or(scene.origin()));
+            if eye == target {
+                return Err(Failure::Usage(
+                    "the camera is at its own target; give different --eye and --target".into(),
+                ));
+            }
+            camera = Camera::looking_at(eye, target, camera.lens);
+        }
+        Ok(camera)
+    }
+}

@@ -1,0 +1,4 @@
+//! Timings, image error and reports.
+
+pub mod bench;
+pub mod statistics;

@@ -1,0 +1,1 @@
+//! Passes declared in a file.

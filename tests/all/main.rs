@@ -1,0 +1,14 @@
+//! Every test that needs a GPU or the program, in one binary. A missing adapter fails them.
+
+mod cli;
+mod common;
+mod compare;
+mod faults;
+mod gltf;
+mod graph;
+mod library;
+mod pipelines;
+mod reference;
+mod shaders;
+mod stages;
+mod viewer;
