@@ -101,6 +101,8 @@ cvars! {
     WORLD_RADIUS "hybrid.radius": f32 [Float 0.001 to 0.25] = |_| 0.04;
     /// Splits each sample per pixel of `reference` over this many frames, to keep frames short.
     REFERENCE_SLICES "reference.slices": u32 [Int 1 to 1024] as "frames" = |_| 1;
+    /// Has `reference` trace direct light alone, which is what `off` should show.
+    REFERENCE_DIRECT_ONLY "reference.direct_only": bool = |_| false;
     /// Chooses among independent sets of random numbers for `reference`.
     REFERENCE_SEED "reference.seed": u32 [Int 0 to 255] = |_| 0;
 

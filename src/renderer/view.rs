@@ -81,7 +81,13 @@ impl FrameStart {
             )
         };
         let traced = |frame: &Self| {
-            (frame.info.eye, frame.scene_revision, frame.frames_per_sample(), frame.settings.get(vars::REFERENCE_SEED))
+            (
+                frame.info.eye,
+                frame.scene_revision,
+                frame.frames_per_sample(),
+                frame.settings.get(vars::REFERENCE_SEED),
+                frame.settings.get(vars::REFERENCE_DIRECT_ONLY),
+            )
         };
         shape(self) == shape(last)
             && (!self.is_progressive() || (traced(self) == traced(last) && self.illumination == last.illumination))
