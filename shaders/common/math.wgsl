@@ -9,6 +9,16 @@ fn square(x: f32) -> f32 {
     return x * x;
 }
 
+// Between small non-negative numbers and integers by way of the exponent of 2^23, under which the two have the same
+// bits. GPUs convert at an eighth of the speed at which they add.
+fn quick_round(x: f32) -> u32 {
+    return bitcast<u32>(x + 12582912.0) & 0x3fffffu;
+}
+
+fn quick_float(n: u32) -> f32 {
+    return bitcast<f32>(n | 0x4b000000u) - 8388608.0;
+}
+
 fn max3(v: vec3f) -> f32 {
     return max(v.x, max(v.y, v.z));
 }
@@ -19,7 +29,7 @@ fn luminance(color: vec3f) -> f32 {
 
 // Tests the bits, because compilers may assume that no float is NaN.
 fn is_finite(v: vec3f) -> bool {
-    return all((bitcast<vec3u>(v) & vec3u(0x7f800000u)) != vec3u(0x7f800000u));
+    return (bitcast<u32>(v.x + v.y + v.z) & 0x7f800000u) != 0x7f800000u;
 }
 
 // Light that is safe to keep in a half-float history.

@@ -66,9 +66,9 @@ cvars! {
     /// `ambient` and `hybrid`, and 20 in `naive` and `classic`.
     MAX_RAY_LENGTH "ssgi.max_ray_length": f32 [Float 0.0 to 1e9] as "m" = |_| 0.0;
     /// Depth samples along a ray. Glossy rays in `screen` take twice as many.
-    MAX_STEPS "ssgi.max_steps": u32 [Int 1 to 256] as "steps" = |s| by_chain(s, 40, by_quality(s, 8, 8, 12), 4);
+    MAX_STEPS "ssgi.max_steps": u32 [Int 1 to 256] as "steps" = |s| by_chain(s, 40, by_quality(s, 8, 10, 16), 4);
     /// Diffuse screen-space rays per GI pixel and frame. `naive` and `classic` always cast one.
-    RAYS "ssgi.rays": u32 [Int 1 to 16] as "rays" = |s| by_chain(s, 1, by_quality(s, 2, 2, 4), 1);
+    RAYS "ssgi.rays": u32 [Int 1 to 16] as "rays" = |s| by_chain(s, 1, by_quality(s, 1, 1, 3), 1);
     /// The GI runs at the view's resolution divided by 2 to this power. `naive` and `classic` always run at full
     /// resolution.
     DOWNSCALE "ssgi.downscale": u32 [Int 0 to 2] = |s| by_chain(s, 0, by_quality(s, 2, 1, 1), by_quality(s, 2, 1, 1));
@@ -97,8 +97,8 @@ cvars! {
     CACHE_RAYS "hybrid.cache_rays": u32 [Int 1024 to 262144] as "rays" = |s| by_quality(s, 16_384, 32_768, 65_536);
     /// Side of a cache cell, as a share of its distance from the camera.
     CACHE_CELL "hybrid.cache_cell": f32 [Float 0.02 to 1.0] = |_| 0.15;
-    /// How far a world ray's light is shared, as a share of the view's height.
-    WORLD_RADIUS "hybrid.radius": f32 [Float 0.001 to 0.25] = |_| 0.04;
+    /// How far a world ray's light is shared where it is noisiest, as a share of the view's height.
+    WORLD_RADIUS "hybrid.radius": f32 [Float 0.001 to 0.25] = |_| 0.06;
     /// Splits each sample per pixel of `reference` over this many frames, to keep frames short.
     REFERENCE_SLICES "reference.slices": u32 [Int 1 to 1024] as "frames" = |_| 1;
     /// Has `reference` trace direct light alone, which is what `off` should show.

@@ -9,7 +9,7 @@ use crate::{
     scene::{Purpose, Scene},
 };
 
-const MAP_SIDE: u32 = 208;
+const MAP_SIDE: u32 = 184;
 
 /// Draws the maps once. What moves is left out of them, and occludes the sky on the screen only.
 pub fn sky_visibility(graph: &mut Graph, scene: &Scene) -> SkyVisibility {

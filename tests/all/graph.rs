@@ -1,1 +1,82 @@
+//! The graph on a GPU: indirect dispatch, mip and layer views, timings, and what a view holds.
 
+use glam::UVec2;
+use wgpu_ssgi::{
+    gpu::{Gpu, GpuOptions, Readback},
+    graph::{Executor, Graph, GraphError, TextureDesc, ViewMemory},
+    measure::bench::Bench,
+    renderer::{Offscreen, View},
+    scene::Scene,
+};
+
+use crate::common::{Builder, Rig, camera, gpu, lambert, settings};
+
+const ORDER: &str = "var<storage, read_write> groups: array<u32, 3>;
+    @compute @workgroup_size(1) fn main() { groups = array(3u, 1u, 1u); }";
+const FILL: &str = "var filled: texture_storage_2d<rgba32float, write>;
+    @compute @workgroup_size(1) fn main(@builtin(num_workgroups) count: vec3u) { textureStore(filled, vec2(0), vec4f(f32(count.x))); }";
+const FETCH: &str = "var layers: texture_2d_array<f32>; var fetched: texture_storage_2d<rgba32float, write>;
+    @compute @workgroup_size(1) fn main() { textureStore(fetched, vec2(0), textureLoad(layers, vec2(0), 1, 2)); }";
+
+/// Fills one mip of one layer with the workgroup count of an indirect dispatch, and reads it back.
+fn run_three_passes(memory: &mut ViewMemory, fetched_name: &'static str) -> Result<f32, GraphError> {
+    let mut executor = Executor::new(&gpu().device, &gpu().queue);
+    [("order", ORDER), ("fill", FILL), ("fetch", FETCH)].into_iter().for_each(|(path, source)| executor.pipelines.add_shader(path, source));
+    let mut graph = Graph::new(memory);
+    let desc = TextureDesc::new(UVec2::ONE, wgpu::TextureFormat::Rgba32Float);
+    let groups = graph.buffer("groups", 12);
+    let layers = graph.texture("layers", TextureDesc { size: UVec2::splat(4), mips: 3, layers: 2, ..desc });
+    let fetched = graph.texture("fetched", desc);
+    graph.compute("order").write("groups", groups).dispatch(UVec2::ONE);
+    graph.gi(|graph| graph.compute("fill").write("filled", layers.layer(1).mip(2)).dispatch_indirect(groups));
+    graph.compute("fetch").read("layers", layers).write(fetched_name, fetched).dispatch(UVec2::ONE);
+    graph.export("result", fetched);
+
+    let mut encoder = gpu().device.create_command_encoder(&Default::default());
+    executor.execute(graph, &mut encoder)?;
+    let readback = Readback::start(&gpu().device, &mut encoder, memory.export("result").unwrap());
+    assert!(readback.pixels().is_none() && memory.take_timings().is_empty());
+    gpu().queue.submit([encoder.finish()]);
+    let arrived = std::iter::repeat_with(|| gpu().wait(None).map(|()| readback.pixels()).unwrap()).flatten().next();
+    Ok(arrived.unwrap().to_floats().unwrap()[0].x)
+}
+
+#[test]
+fn passes_see_each_others_writes_and_each_is_timed() {
+    let mut memory = ViewMemory::default();
+    assert_eq!(run_three_passes(&mut memory, "fetched").unwrap(), 3.0);
+    let timing = std::iter::repeat_with(|| memory.take_timings().pop()).take(1_000_000).flatten().next().unwrap();
+    let passes: Vec<_> = timing.passes.iter().map(|pass| (&*pass.name, pass.gi)).collect();
+    assert_eq!(passes, [("order", false), ("fill", true), ("fetch", false)]);
+}
+
+#[test]
+fn a_binding_that_nothing_fills_is_named() {
+    let error = run_three_passes(&mut ViewMemory::default(), "fecthed").unwrap_err();
+    assert_eq!(error.to_string(), "pass fetch: nothing is bound to `fetched`");
+}
+
+fn lit_box() -> Builder {
+    Builder::default().room([-1.0; 3], [1.0; 3], lambert([0.5; 3])).lamp([0.0; 3], 1.0)
+}
+
+#[test]
+fn off_frees_the_gi_and_runs_none_of_it() {
+    for mode in ["naive", "classic", "ambient", "screen", "hybrid", "reference"] {
+        let mut rig = Rig::new(lit_box(), camera([0.0, 0.0, 0.9], [0.0; 3]), [32, 18], &format!("gi.mode={mode}"));
+        rig.run(2);
+        assert!(rig.view.memory.gi_bytes() > 0, "{mode}");
+        rig.set("gi.mode=off").run(2);
+        assert_eq!(rig.view.memory.gi_bytes(), 0, "{mode}");
+        assert!(rig.view.memory.take_timings().last().unwrap().passes.iter().all(|pass| !pass.gi), "{mode}");
+    }
+}
+
+#[test]
+fn without_timestamps_frames_still_render_and_bench_uses_the_clock() {
+    let gpu = Gpu::new(&GpuOptions { timestamps: false, default_limits: true, adapter: None }).unwrap();
+    let mut scene = Scene::new(&gpu, lit_box().into(), &Default::default()).unwrap();
+    let mut views = [View::new(UVec2::new(32, 18), camera([0.0, 0.0, 0.9], [0.0; 3])).with_settings(settings("gi.mode=classic"))];
+    let figures = Bench { frames: 4, sway: true, time: 0.0 }.run(&mut Offscreen::new(&gpu), &mut scene, &mut views, |_| {}).unwrap();
+    assert!(views[0].memory.lacks_timestamps() && figures[0].passes.is_empty() && figures[0].gi_bytes > 0);
+}

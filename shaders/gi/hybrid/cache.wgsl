@@ -6,7 +6,7 @@
 import package::common::{
     packing::pack_direction,
     random::{hash, random},
-    view::{view, view_height},
+    view::{PERSPECTIVE, view, view_height},
 };
 import package::gi::hybrid::world::world;
 
@@ -62,7 +62,7 @@ fn hit_record(ray: u32) -> u32 {
 
 // Sizes are powers of two of `unit`, dithered so that a moving camera hands over gradually.
 fn cache_cell_size(position: vec3f, unit: f32) -> f32 {
-    let wanted = world.cache_cell * select(view_height(1.0), distance(position, view.world_from_view[3].xyz), view.perspective != 0.0);
+    let wanted = world.cache_cell * select(view_height(1.0), distance(position, view.world_from_view[3].xyz), PERSPECTIVE);
     return unit * exp2(max(floor(log2(wanted / unit) + 0.375 + 0.25 * random()), -16.0));
 }
 

@@ -5,14 +5,14 @@
 // on average the world rays put it right.
 
 import package::common::{
-    math::{TAU, square, storable},
+    math::{TAU, quick_round, square, storable},
     packing::{pack_rgb9e5, unpack_rgb9e5},
     random::{hilbert_index, spread_noise},
     view::{is_sky, pixel_size, view, view_position},
 };
 import package::gi::{
     hybrid::world::{unpack_far_light, world},
-    screen::{chain::{cell_point, cell_width, chain, load_guide}, texels::NO_SAMPLE},
+    screen::{chain::{cell_point, cell_width, chain, load_guide}, texels::{NO_SAMPLE, blur_share}},
 };
 
 var near_light: texture_2d<u32>;
@@ -20,7 +20,9 @@ var far_light: texture_2d<u32>;
 var glossy_light: texture_2d<u32>;
 var raw_light: texture_storage_2d<rg32uint, write>;
 
-const TAPS = 12u;
+const TAPS = 8u;
+// The radius at the least blur is 2 to this power of that at the most.
+const LEAST_RADIUS_STOPS = -2.5;
 // A turn by the golden angle.
 const NEXT_TAP = mat2x2f(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
 // A tap counts for nothing this far off the surface's plane, and this far away, both in radii.
@@ -42,7 +44,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let position = view_position(cell_point(cell), guide.depth);
     let side = f32(world.block_side);
-    let radius = max(world.radius * f32(view.size.y) / cell_width(), side) / side;
+    let radius = max(world.radius * exp2(LEAST_RADIUS_STOPS * (1.0 - blur_share(guide.blur))) * f32(view.size.y) / cell_width(), side) / side;
     let per_radius = 1.0 / (radius * side * cell_width() * pixel_size(guide.depth));
     let noise = spread_noise(hilbert_index(id.xy), view.frame + 1000u);
     let centre = (vec2f(cell) + 0.5) / side;
@@ -55,7 +57,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         heading = NEXT_TAP * heading;
         // Taps beyond the border fold back into the view.
         let last = vec2f(world.blocks) - 0.01;
-        let block = vec2u(max(last - abs(last - abs(wanted)), vec2f(0.0)));
+        let folded = max(last - abs(last - abs(wanted)), vec2f(0.0)) - 0.499;
+        let block = vec2u(quick_round(folded.x), quick_round(folded.y));
         let tap = unpack_far_light(textureLoad(far_light, block, 0));
         let offset = (view_position(cell_point(vec2i(block * world.block_side + tap.offset)), tap.depth) - position) * per_radius;
         let aligned = square(square(square(saturate(dot(tap.normal, guide.normal)))));

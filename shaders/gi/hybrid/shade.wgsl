@@ -1,8 +1,8 @@
 // The light that comes back along a world ray.
 
 import package::common::{
-    brdf::specular_albedo,
-    math::{PI, basis_around},
+    brdf::{sample_lobe, specular_albedo},
+    math::{PI, basis_around, luminance, max3},
     packing::unpack_rgb9e5,
     random::{random, random2},
     sky::{sky_mip, sky_radiance},
@@ -14,7 +14,7 @@ import package::gi::{
 };
 import package::scene::{
     lights::{UNBOUNDED, lighting},
-    material::{materials, shade_material},
+    material::{Shading, materials, shade_material},
     shadows::shadowed_light,
     trace::{
         area_lights::{LightSample, emitter_density, mis_weight, sample_emitter, sample_sky, sky_density},
@@ -25,8 +25,15 @@ import package::scene::{
 
 // A hit shades at most this many lights; of more it takes a different share each time.
 const MOST_LIGHTS = 8u;
-// A sharp highlight that one ray finds by chance would be a firefly. Widening it keeps its energy.
-const LEAST_HIT_ROUGHNESS = 0.45;
+// A sharp highlight that a wide lobe's ray finds by chance would be a firefly. So a hit is shaded at least this many
+// times as rough as the ray, within these limits, which keeps the highlight's energy.
+const HIGHLIGHT_WIDENING = 0.8;
+const LEAST_HIT_ROUGHNESS = vec2f(0.1, 0.45);
+// A surface is shiny if its specular reflectance is above this many times its diffuse one, plus the floor.
+const SHINY_RATIO = 2.0;
+const SHINY_FLOOR = 0.2;
+const MOST_SHINY_ROUGHNESS = 0.65;
+const MOST_REFLECTIONS = 2u;
 // A glossy ray takes the screen's radiance when its hit lies within this many cells' widths of the surface there.
 const ON_SCREEN_CELLS = 3.0;
 // As a ray's record: it reads the cache and leaves it as it is.
@@ -55,7 +62,8 @@ fn radiance_on_screen(position: vec3f, normal: vec3f) -> vec4f {
     return vec4f(unpack_rgb9e5(surfel.radiance), 1.0) * f32(near && dot(surfel.normal, turn_to_view(normal)) > 0.3);
 }
 
-fn further_bounces(ray: WorldRay, origin: vec3f, outward: vec3f) -> vec3f {
+fn further_bounces(ray: WorldRay, outward: vec3f) -> vec3f {
+    let origin = ray.origin;
     let size = cache_cell_size(origin, tracer.scene_radius);
     let key = cache_key(origin, outward, size);
     var light: vec4f;
@@ -73,41 +81,70 @@ fn further_bounces(ray: WorldRay, origin: vec3f, outward: vec3f) -> vec3f {
     return light.rgb * chain.bounces;
 }
 
-fn follow(ray: WorldRay) -> vec3f {
-    let diffuse = ray.roughness < 0.0;
-    let density = max(dot(ray.direction, ray.normal), 1e-6) / PI;
-    let hit = trace(ray.origin, ray.direction, UNBOUNDED, CLOSEST);
-    if hit.row == NONE {
-        let weight = select(1.0, mis_weight(density, sky_density(ray.direction)), diffuse);
-        return sky_radiance(ray.direction, sky_mip(max(ray.roughness, 0.0))) * weight;
-    }
-    let point = surface_point(hit_corners(hit), hit.weights);
-    if !hit.front && materials[point.material].double_sided == 0u {
-        return vec3f(0.0);
-    }
-    let outward = select(-point.flat_normal, point.flat_normal, hit.front);
-    if !diffuse {
-        let seen = radiance_on_screen(point.position, outward);
-        if seen.a > 0.0 {
-            return seen.rgb;
-        }
-    }
-
-    let to_eye = -ray.direction;
-    let shading = shade_material(point.material, point.attributes, hit.front, to_eye);
-    let weight = select(1.0, mis_weight(density, emitter_density(point, to_eye, hit.distance)), diffuse);
-    var radiance = shading.emission * lighting.emissive_scale * weight + shading.unlit * lighting.unlit_scale;
-
+fn direct_light_at(shading: Shading, position: vec3f, outward: vec3f, to_eye: vec3f, least_roughness: f32) -> vec3f {
     var surface = shading.surface;
-    surface.roughness = max(surface.roughness, LEAST_HIT_ROUGHNESS);
+    surface.roughness = max(surface.roughness, least_roughness);
     let stride = (lighting.light_count + MOST_LIGHTS - 1u) / MOST_LIGHTS;
+    var radiance = shading.unlit * lighting.unlit_scale;
     for (var light = u32(random() * f32(stride)); light < lighting.light_count; light += stride) {
-        radiance += shadowed_light(light, surface, point.position, outward, to_eye) * f32(stride);
+        radiance += shadowed_light(light, surface, position, outward, to_eye) * f32(stride);
     }
-    // Stepping back along the ray keeps a hit in a corner on this side of the other wall.
-    let origin = point.position + (outward + to_eye) * point.clearance + to_eye * (1e-3 * hit.distance);
-    let albedo = surface.albedo + specular_albedo(shading.surface, dot(surface.normal, to_eye));
-    return radiance + min(albedo, vec3f(1.0)) * further_bounces(ray, origin, outward);
+    return radiance;
+}
+
+// The cache holds no directions, so a ray reflects off shiny metal, and ends on all else.
+fn follow(first: WorldRay) -> vec3f {
+    var ray = first;
+    var radiance = vec3f(0.0);
+    var throughput = vec3f(1.0);
+    for (var reflections = 0u; ; reflections++) {
+        let diffuse = ray.roughness < 0.0;
+        let density = max(dot(ray.direction, ray.normal), 1e-6) / PI;
+        let hit = trace(ray.origin, ray.direction, UNBOUNDED, CLOSEST);
+        if hit.row == NONE {
+            let weight = select(1.0, mis_weight(density, sky_density(ray.direction)), diffuse);
+            radiance += throughput * sky_radiance(ray.direction, sky_mip(max(ray.roughness, 0.0))) * weight;
+            break;
+        }
+        let point = surface_point(hit_corners(hit), hit.weights);
+        if !hit.front && materials[point.material].double_sided == 0u {
+            break;
+        }
+        let outward = select(-point.flat_normal, point.flat_normal, hit.front);
+        let to_eye = -ray.direction;
+        let shading = shade_material(point.material, point.attributes, hit.front, to_eye);
+        let specular = specular_albedo(shading.surface, dot(shading.surface.normal, to_eye));
+        let shiny = luminance(specular) > SHINY_RATIO * luminance(shading.surface.albedo) + SHINY_FLOOR && shading.surface.roughness < MOST_SHINY_ROUGHNESS;
+        let reflects = shiny && reflections < MOST_REFLECTIONS;
+        if !diffuse && !shiny {
+            let seen = radiance_on_screen(point.position, outward);
+            if seen.a > 0.0 {
+                radiance += throughput * seen.rgb;
+                break;
+            }
+        }
+
+        let weight = select(1.0, mis_weight(density, emitter_density(point, to_eye, hit.distance)), diffuse);
+        let blur = select(ray.roughness, 1.0, diffuse);
+        let least_roughness = clamp(blur * HIGHLIGHT_WIDENING, LEAST_HIT_ROUGHNESS.x, LEAST_HIT_ROUGHNESS.y);
+        var light = shading.emission * lighting.emissive_scale * weight + direct_light_at(shading, point.position, outward, to_eye, least_roughness);
+        // Stepping back along the ray keeps a hit in a corner on this side of the other wall.
+        ray.origin = point.position + (outward + to_eye) * point.clearance + to_eye * (1e-3 * hit.distance);
+        let albedo = saturate(shading.surface.albedo + select(specular, vec3f(0.0), reflects));
+        if max3(albedo) > 0.0 {
+            light += albedo * further_bounces(ray, outward);
+            // Its record is taken.
+            ray.record = NO_RECORD;
+        }
+        radiance += throughput * light;
+        if !reflects {
+            break;
+        }
+        throughput *= specular;
+        ray.direction = sample_lobe(shading.surface, to_eye, random2());
+        ray.roughness = max(blur, shading.surface.roughness);
+    }
+    return radiance;
 }
 
 fn shadow_tested(ray: WorldRay, light: LightSample) -> vec3f {

@@ -4,20 +4,20 @@ import package::common::{
     gbuffer::load_motion,
     math::{luminance, square, storable},
     packing::pack_rgb9e5,
-    view::{direction_to_eye, is_sky, previous_position, view},
+    view::{direction_to_eye, is_sky, previous_position, view, view_position},
 };
 import package::gi::{
     moments::{Moments, clip_history, deviation_of, mean_of},
     screen::{
-        blur::{BLUR_TILE, Blurred, blur, load_blur_tile},
-        chain::{cell_pixel, chain, load_guide},
+        blur::{BLUR_TILE, blur, load_blur_tile},
+        chain::{cell_pixel, cell_point, chain, clamp_cell, load_guide},
         reproject::reproject,
-        texels::{History, MATTE, pack_history},
+        texels::{History, MATTE, MOST_AGE, MOST_BLUR, pack_history},
     },
 };
 
 var new_history: texture_storage_2d<rgba32uint, write>;
-var new_feedback: texture_storage_2d<r32uint, write>;
+var new_feedback: texture_storage_2d<rg32uint, write>;
 
 // Frame n gets a weight of this over n + this - 1. Above 1 it forgets the first frames, which lack further bounces.
 const FORGETTING = 3.0;
@@ -29,21 +29,33 @@ const SETTLED_ROUGHNESS = 0.3;
 // A reflection's history is kept until the direction to the eye has turned by about this share of its lobe.
 const LOBE_SHARE = 0.3;
 
+// The filter widens while a new frame differs from a settled history by more than this share, and else narrows.
+const TOLERATED_NOISE = 0.25;
+const SETTLED_AGE = 32.0;
+
+// One step a frame towards the least blur that keeps the noise tolerable. Young history tolerates less.
+fn next_blur(blur: u32, history: History, fresh: vec3f) -> u32 {
+    let settled = luminance(history.diffuse);
+    let noisy = abs(luminance(fresh) - settled) > TOLERATED_NOISE * saturate(history.age / SETTLED_AGE) * settled;
+    return select(max(blur, 1u) - 1u, min(blur + 1u, MOST_BLUR), noisy);
+}
+
 // Returns the light and its age. History that the clip had to move is out of date, and loses age.
 fn blend(history: vec3f, age: f32, moments: Moments, least_alpha: f32) -> vec4f {
     let mean = mean_of(moments);
     let clipped = clip_history(history, mean, deviation_of(moments) + LEAST_DEVIATION * mean, chain.clamp_gamma);
     let moved = luminance(abs(clipped - history)) / (luminance(max(clipped, history)) + 1e-20);
     let kept_age = age / (1.0 + moved * age);
-    return vec4f(storable(mix(clipped, mean, max(FORGETTING / (kept_age + FORGETTING), least_alpha))), kept_age + 1.0);
+    let young_alpha = select(FORGETTING / (kept_age + FORGETTING), 0.0, kept_age > MOST_AGE - 1.0);
+    return vec4f(storable(mix(clipped, mean, max(young_alpha, least_alpha))), kept_age + 1.0);
 }
 
 // A reflection does not move with its surface, so it needs a shorter history while the camera moves.
-fn specular_alpha(blurred: Blurred) -> f32 {
-    let to_eye = (view.previous_from_view * vec4f(direction_to_eye(blurred.position), 0.0)).xyz;
-    let turn = distance(to_eye, direction_to_eye(previous_position(blurred.position)));
-    let moving = turn / (turn + LOBE_SHARE * square(blurred.roughness) + abs(view.rays.y));
-    return max(mix(MIRROR_ALPHA, 0.0, saturate(blurred.roughness / SETTLED_ROUGHNESS)), max(moving, chain.diffuse_alpha));
+fn specular_alpha(position: vec3f, roughness: f32) -> f32 {
+    let to_eye = (view.previous_from_view * vec4f(direction_to_eye(position), 0.0)).xyz;
+    let turn = distance(to_eye, direction_to_eye(previous_position(position)));
+    let moving = turn / (turn + LOBE_SHARE * square(roughness) + abs(view.rays.y));
+    return max(mix(MIRROR_ALPHA, 0.0, saturate(roughness / SETTLED_ROUGHNESS)), max(moving, chain.diffuse_alpha));
 }
 
 @compute @workgroup_size(BLUR_TILE, BLUR_TILE)
@@ -53,25 +65,27 @@ fn main(
     @builtin(local_invocation_id) local: vec3u,
     @builtin(local_invocation_index) thread: u32,
 ) {
+    // The history is fetched first, to arrive while the tile loads.
+    let cell = clamp_cell(vec2i(id.xy));
+    let guide = load_guide(cell);
+    let position = view_position(cell_point(cell), guide.depth);
+    var history = reproject(cell, position, guide.normal, load_motion(cell_pixel(cell, guide.corner), position));
     load_blur_tile(tile.xy, thread);
     if any(id.xy >= chain.size) {
         return;
     }
-    let cell = vec2i(id.xy);
-    let blurred = blur(local.xy);
-    var history = History(-blurred.position.z, 0.0, vec3f(0.0, 0.0, 1.0), vec3f(0.0), vec3f(0.0));
-    if !is_sky(history.depth) {
-        let motion = load_motion(cell_pixel(cell, load_guide(cell).corner), blurred.position);
-        history = reproject(cell, blurred.position, blurred.normal, motion);
-        let diffuse = blend(history.diffuse, history.age, blurred.diffuse, chain.diffuse_alpha);
-        if blurred.specular.weight > 1e-3 {
-            history.specular = blend(history.specular, history.age, blurred.specular, specular_alpha(blurred)).rgb;
-        } else if blurred.roughness == MATTE || history.age == 0.0 {
-            history.specular = diffuse.rgb;
-        }
-        history.diffuse = diffuse.rgb;
-        history.age = diffuse.a;
+    let blurred = blur(cell, guide, local.xy);
+    let fresh = mean_of(blurred.diffuse);
+    let depth_and_blur = (bitcast<u32>(guide.depth) & ~MOST_BLUR) | next_blur(guide.blur, history, fresh);
+    textureStore(new_feedback, cell, vec4u(depth_and_blur, pack_rgb9e5(fresh), 0u, 0u));
+
+    let diffuse = blend(history.diffuse, history.age, blurred.diffuse, chain.diffuse_alpha);
+    if blurred.specular.weight > 1e-3 {
+        history.specular = blend(history.specular, history.age, blurred.specular, specular_alpha(position, guide.roughness)).rgb;
+    } else if guide.roughness == MATTE || history.age == 0.0 {
+        history.specular = diffuse.rgb;
     }
+    history.diffuse = diffuse.rgb;
+    history.age = select(diffuse.a, 0.0, is_sky(guide.depth));
     textureStore(new_history, cell, pack_history(history));
-    textureStore(new_feedback, cell, vec4u(pack_rgb9e5(mean_of(blurred.diffuse))));
 }

@@ -3,25 +3,27 @@
 import package::common::{
     math::square,
     packing::unpack_rgb9e5,
-    view::{is_sky, pixel_size, view_position},
+    view::{PERSPECTIVE, is_sky, view},
 };
 import package::gi::{
     moments::{Moments, with_sample},
-    screen::{chain::{cell_point, cell_width, clamp_cell, load_guide}, texels::{MATTE, MOST_GUIDE_AGE, NO_SAMPLE}},
+    screen::{chain::{cell_point, cell_width, clamp_cell, load_guide}, texels::{Guide, MATTE, NO_SAMPLE, blur_share}},
 };
 
 var noisy_light: texture_2d<u32>;
 
-const BLUR_TILE = 16;
+const BLUR_TILE = 16u;
 @if(!unfiltered) const BLUR_RADIUS = 5;
 @if(unfiltered) const BLUR_RADIUS = 0;
-const BLUR_SPAN = BLUR_TILE + 2 * BLUR_RADIUS;
 @if(vertical) const BLUR_AXIS = vec2i(0, 1);
 @if(!vertical) const BLUR_AXIS = vec2i(1, 0);
+const BLUR_CELLS = (BLUR_TILE + u32(2 * BLUR_RADIUS)) * BLUR_TILE;
+const BLUR_WIDTH = BLUR_TILE + u32(2 * BLUR_RADIUS * BLUR_AXIS.x);
+const BLUR_STRIDE = BLUR_AXIS.x + BLUR_AXIS.y * i32(BLUR_WIDTH);
 
-// The Gaussian's sigma in cells, without history and with a full one.
-const YOUNG_SIGMA = 6.0;
-const OLD_SIGMA = 2.5;
+// The Gaussian's sigma in cells, at the least and the most blur.
+const LEAST_SIGMA = 1.0;
+const MOST_SIGMA = 6.0;
 // exp(-x² / 2) is 2 to the power of this times x².
 const GAUSSIAN_EXP2 = -0.7213;
 // A glossy lobe's sigma, in cells per unit of roughness.
@@ -29,60 +31,71 @@ const GLOSSY_SIGMA = 12.0;
 // A tap counts for nothing this many cells' widths off the surface's plane.
 const OFF_PLANE_CELLS = 3.0;
 
-// Position and age; normal and roughness; diffuse light and, as bits, specular.
-var<workgroup> blur_positions: array<vec4f, BLUR_SPAN * BLUR_TILE>;
-var<workgroup> blur_normals: array<vec4f, BLUR_SPAN * BLUR_TILE>;
-var<workgroup> blur_light: array<vec4u, BLUR_SPAN * BLUR_TILE>;
+// Normal and `planar_depth`; diffuse light as bits, and specular; roughness.
+var<workgroup> blur_surfaces: array<vec4f, BLUR_CELLS>;
+var<workgroup> blur_light: array<vec4u, BLUR_CELLS>;
+var<workgroup> blur_roughness: array<f32, BLUR_CELLS>;
 
 struct Blurred {
-    position: vec3f,
-    normal: vec3f,
-    roughness: f32,
     diffuse: Moments,
     specular: Moments,
 }
 
+// A measure of depth that is linear across the screen on a plane.
+fn planar_depth(depth: f32) -> f32 {
+    return select(-depth, 1.0 / depth, PERSPECTIVE);
+}
+
 // Every thread of the workgroup calls this.
 fn load_blur_tile(tile: vec2u, thread: u32) {
-    let width = BLUR_TILE + 2 * BLUR_RADIUS * BLUR_AXIS.x;
-    let corner = vec2i(tile) * BLUR_TILE - BLUR_AXIS * BLUR_RADIUS;
-    for (var index = i32(thread); index < BLUR_SPAN * BLUR_TILE; index += BLUR_TILE * BLUR_TILE) {
-        let wanted = corner + vec2i(vec2u(u32(index) % u32(width), u32(index) / u32(width)));
+    let corner = vec2i(tile * BLUR_TILE) - BLUR_AXIS * BLUR_RADIUS;
+    for (var index = thread; index < BLUR_CELLS; index += BLUR_TILE * BLUR_TILE) {
+        let wanted = corner + vec2i(vec2u(index % BLUR_WIDTH, index / BLUR_WIDTH));
         let cell = clamp_cell(wanted);
         let guide = load_guide(cell);
         let light = textureLoad(noisy_light, cell, 0);
         // A zero normal takes all weight from the sky and from beyond the border.
         let counts = all(cell == wanted) && !is_sky(guide.depth);
-        blur_positions[index] = vec4f(view_position(cell_point(cell), guide.depth), guide.age);
-        blur_normals[index] = vec4f(guide.normal * f32(counts), guide.roughness);
+        blur_surfaces[index] = vec4f(select(vec3f(0.0), guide.normal, counts), planar_depth(guide.depth));
         blur_light[index] = vec4u(bitcast<vec3u>(unpack_rgb9e5(light.x)), light.y);
+        blur_roughness[index] = guide.roughness;
     }
     workgroupBarrier();
 }
 
-fn blur(local: vec2u) -> Blurred {
-    let width = BLUR_TILE + 2 * BLUR_RADIUS * BLUR_AXIS.x;
-    let stride = BLUR_AXIS.x + BLUR_AXIS.y * width;
-    let centre = i32(local.y) * width + i32(local.x) + BLUR_RADIUS * stride;
-    var blurred: Blurred;
-    blurred.position = blur_positions[centre].xyz;
-    blurred.normal = blur_normals[centre].xyz;
-    blurred.roughness = blur_normals[centre].w;
+// A tap's distance from the cell's plane, over the tolerance, is x times its planar depth plus y times its offset plus z.
+fn plane_terms(cell: vec2i, guide: Guide) -> vec3f {
+    let across = cell_point(cell) * view.rays.xy + view.rays.zw;
+    let per_depth = select(guide.normal.z, (guide.normal.z - dot(guide.normal.xy, across)) * guide.depth, PERSPECTIVE);
+    let per_offset = dot(guide.normal.xy * view.rays.xy, vec2f(BLUR_AXIS)) * cell_width();
+    return vec3f(per_depth, per_offset, -per_depth * planar_depth(guide.depth)) / (OFF_PLANE_CELLS * cell_width() * abs(view.rays.y));
+}
 
-    let sigma = mix(YOUNG_SIGMA, OLD_SIGMA, blur_positions[centre].w / MOST_GUIDE_AGE);
-    let falloff = GAUSSIAN_EXP2 / square(sigma);
-    let glossy_falloff = GAUSSIAN_EXP2 / square(min(GLOSSY_SIGMA * blurred.roughness + 0.1, YOUNG_SIGMA));
-    let plane = blurred.normal / (OFF_PLANE_CELLS * cell_width() * pixel_size(-blurred.position.z));
+fn tap_weight(centre: i32, offset: i32, normal: vec3f, plane: vec3f, falloff: f32) -> f32 {
+    let surface = blur_surfaces[centre + offset * BLUR_STRIDE];
+    let aligned = square(square(square(saturate(dot(surface.xyz, normal)))));
+    let on_plane = saturate(1.0 - abs(plane.x * surface.w + plane.y * f32(offset) + plane.z));
+    return aligned * on_plane * exp2(falloff * f32(offset * offset));
+}
+
+// `guide` is the cell's own, and `local` its place in the tile.
+fn blur(cell: vec2i, guide: Guide, local: vec2u) -> Blurred {
+    let centre = i32(local.y * BLUR_WIDTH + local.x) + BLUR_RADIUS * BLUR_STRIDE;
+    let plane = plane_terms(cell, guide);
+    let sigma = LEAST_SIGMA * exp2(log2(MOST_SIGMA / LEAST_SIGMA) * blur_share(guide.blur));
+    var blurred: Blurred;
     for (var offset = -BLUR_RADIUS; offset <= BLUR_RADIUS; offset++) {
-        let tap = centre + offset * stride;
-        let normal = blur_normals[tap];
-        let light = blur_light[tap];
-        let aligned = square(square(square(saturate(dot(normal.xyz, blurred.normal)))));
-        let similar = aligned * saturate(1.0 - abs(dot(blur_positions[tap].xyz - blurred.position, plane)));
-        blurred.diffuse = with_sample(blurred.diffuse, bitcast<vec3f>(light.xyz), similar * exp2(falloff * f32(offset * offset)));
-        if blurred.roughness != MATTE && light.w != NO_SAMPLE {
-            let alike = similar * square(aligned) * saturate(1.0 - 4.0 * abs(normal.w - blurred.roughness));
-            blurred.specular = with_sample(blurred.specular, unpack_rgb9e5(light.w), alike * exp2(glossy_falloff * f32(offset * offset)));
+        let light = bitcast<vec3f>(blur_light[centre + offset * BLUR_STRIDE].xyz);
+        blurred.diffuse = with_sample(blurred.diffuse, light, tap_weight(centre, offset, guide.normal, plane, GAUSSIAN_EXP2 / square(sigma)));
+    }
+    if guide.roughness != MATTE {
+        let falloff = GAUSSIAN_EXP2 / square(min(GLOSSY_SIGMA * guide.roughness + 0.1, MOST_SIGMA));
+        for (var offset = -BLUR_RADIUS; offset <= BLUR_RADIUS; offset++) {
+            let tap = centre + offset * BLUR_STRIDE;
+            let alike = saturate(1.0 - 4.0 * abs(blur_roughness[tap] - guide.roughness));
+            let weight = square(tap_weight(centre, offset, guide.normal, plane, 0.5 * falloff)) * alike;
+            let light = blur_light[tap].w;
+            blurred.specular = with_sample(blurred.specular, unpack_rgb9e5(light), select(weight, 0.0, light == NO_SAMPLE));
         }
     }
     return blurred;

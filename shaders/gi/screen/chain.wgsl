@@ -1,7 +1,7 @@
 // What every pass of the chain knows. The chain works on cells: squares of 1, 2 or 4 pixels, each standing for the
 // surface at one of its pixels.
 
-import package::common::view::{view, view_position};
+import package::common::{math::quick_float, view::{view, view_position}};
 import package::gi::screen::texels::{Guide, unpack_guide};
 
 struct Chain {
@@ -11,6 +11,7 @@ struct Chain {
     pick: vec2u,
     // A cell is 2 to this power pixels wide.
     shift: u32,
+    cell_width: f32,
     steps: u32,
     rays: u32,
     // How far a ray goes: in scene units, and in heights of the view.
@@ -32,16 +33,16 @@ var<uniform> chain: Chain;
 var guide_cells: texture_2d<u32>;
 
 fn cell_width() -> f32 {
-    return f32(1u << chain.shift);
+    return chain.cell_width;
 }
 
 fn clamp_cell(cell: vec2i) -> vec2i {
     return clamp(cell, vec2i(0), vec2i(chain.size) - 1);
 }
 
-// The centre of a cell's first pixel, which is near enough wherever no ray starts.
+// The centre of a cell's first pixel, which is near enough wherever no ray starts. The cell is not negative.
 fn cell_point(cell: vec2i) -> vec2f {
-    return vec2f(cell) * cell_width() + 0.5;
+    return vec2f(quick_float(u32(cell.x)), quick_float(u32(cell.y))) * cell_width() + 0.5;
 }
 
 fn cell_pixel(cell: vec2i, corner: vec2u) -> vec2i {

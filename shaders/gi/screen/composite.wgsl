@@ -1,8 +1,8 @@
 // Brings the cells' light to each pixel by depth and normal, and reflects it off the pixel's own material.
+// A thread takes 2x2 pixels, which lie between the same four cells.
 
 import package::common::{
     gbuffer::{load_depth, load_surface},
-    math::square,
     view::{direction_to_eye, is_sky, pixel_size, view, view_position},
 };
 import package::gi::{
@@ -12,38 +12,63 @@ import package::gi::{
 
 var accumulated: texture_2d<u32>;
 
-const COMPOSITE_TILE = 16u;
+@if(upsamples) const THREAD_SIDE = 2u;
+@if(!upsamples) const THREAD_SIDE = 1u;
 // Every tap keeps this much weight, so that a pixel whose own cell shows another surface can use a neighbour's.
 const LEAST_BILINEAR = 0.03;
 
-@compute @workgroup_size(COMPOSITE_TILE, COMPOSITE_TILE)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= view.size) {
-        return;
+// Four cells, one in each column.
+struct Taps {
+    positions: mat4x3f,
+    normals: mat4x3f,
+    diffuse: mat4x3f,
+    specular: mat4x3f,
+    // 0 for the sky.
+    present: vec4f,
+}
+
+fn load_taps(first: vec2i) -> Taps {
+    var taps: Taps;
+    for (var index = 0; index < 4; index++) {
+        let cell = clamp_cell(first + vec2i(index & 1, index >> 1u));
+        let tap = unpack_history(textureLoad(accumulated, cell, 0));
+        taps.positions[index] = view_position(cell_point(cell), tap.depth);
+        taps.normals[index] = tap.normal;
+        taps.diffuse[index] = tap.diffuse;
+        taps.specular[index] = tap.specular;
+        taps.present[index] = saturate(tap.age);
     }
-    let pixel = vec2i(id.xy);
+    return taps;
+}
+
+fn indirect_at(pixel: vec2i, taps: Taps) -> vec3f {
     let depth = load_depth(pixel);
-    let position = view_position(vec2f(pixel) + 0.5, depth);
+    let point = vec2f(pixel) + 0.5;
+    let position = view_position(point, depth);
     let to_eye = direction_to_eye(position);
     let surface = load_surface(pixel, to_eye);
-    let plane = surface.normal / (cell_width() * pixel_size(depth));
-    let first = pixel >> vec2u(chain.shift);
-    let share = fract(vec2f(pixel) / cell_width());
 
-    var diffuse = vec3f(0.0);
-    var specular = vec3f(0.0);
-    var total = 1e-30;
-    for (var index = 0u; index < 4u; index++) {
-        let corner = vec2u(index & 1u, index >> 1u);
-        let cell = clamp_cell(first + vec2i(corner));
-        let tap = unpack_history(textureLoad(accumulated, cell, 0));
-        let bilinear = select(1.0 - share, share, corner == vec2u(1u));
-        let off_plane = min(square(dot(view_position(cell_point(cell), tap.depth) - position, plane)), 1e8);
-        let aligned = square(square(square(saturate(dot(tap.normal, surface.normal))))) + 1e-3;
-        let weight = (bilinear.x * bilinear.y + LEAST_BILINEAR) * aligned / (1.0 + off_plane) * f32(tap.age > 0.0);
-        diffuse += tap.diffuse * weight;
-        specular += tap.specular * weight;
-        total += weight;
+    let share = fract((point - 0.5) * (1.0 / cell_width()));
+    let bilinear = vec2f(1.0 - share.x, share.x).xyxy * vec2f(1.0 - share.y, share.y).xxyy + LEAST_BILINEAR;
+    let off_plane = (surface.normal * taps.positions - dot(surface.normal, position)) * (1.0 / (cell_width() * pixel_size(depth)));
+    var aligned = saturate(surface.normal * taps.normals);
+    aligned *= aligned;
+    aligned *= aligned;
+    let weights = bilinear * taps.present * (aligned * aligned + 1e-3) / (1.0 + min(off_plane * off_plane, vec4f(1e8)));
+    let scale = select(1.0 / (dot(weights, vec4f(1.0)) + 1e-30), 0.0, is_sky(depth));
+    return reflected_indirect(surface, to_eye, taps.diffuse * weights, taps.specular * weights) * scale;
+}
+
+@compute @workgroup_size(16, 8)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let first = id.xy * THREAD_SIDE;
+    let taps = load_taps(vec2i(first >> vec2u(chain.shift)));
+    for (var index = 0u; index < THREAD_SIDE * THREAD_SIDE; index++) {
+        // Clamping, where a test would branch, lets the four pixels' fetches overlap.
+        let pixel = vec2i(min(first + vec2u(index & 1u, index >> 1u), view.size - 1u));
+        let indirect = indirect_at(pixel, taps);
+        if all(first < view.size) {
+            store_combined(pixel, indirect);
+        }
     }
-    store_combined(pixel, select(reflected_indirect(surface, to_eye, diffuse, specular) / total, vec3f(0.0), is_sky(depth)));
 }

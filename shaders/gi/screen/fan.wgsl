@@ -6,9 +6,9 @@
 // over its bits estimates the mean over the hemisphere with no further factor.
 
 import package::common::{
-    math::{PI, normalize_or},
+    math::{PI, normalize_or, quick_float, quick_round},
     packing::unpack_rgb9e5,
-    view::{direction_to_eye, divisor_at, is_sky, pixel_size, view},
+    view::{PERSPECTIVE, direction_to_eye, divisor_at, pixel_size, view},
 };
 import package::gi::{
     screen::{chain::{cell_width, chain}, pyramid::{level_for, load_surfel, plane_depth}},
@@ -16,16 +16,20 @@ import package::gi::{
 };
 
 const SECTORS = 31.0;
-// A step reads the level whose texels are about this share of its length.
-const TEXELS_PER_STEP = 0.25;
+// A step reads the level whose texels are about this share of its length, on a line as long as the view is high.
+const TEXELS_PER_STEP = 0.125;
 // A surfel's plane is followed up to this slope in depth.
-const PLANE_SLOPE = 2.0;
+const PLANE_SLOPE = 4.0;
+// A ray that is limited on the screen reaches this many times as far in depth.
+const DEPTH_REACH = 2.0;
 
-// The half plane, measured from the surface's tangent up.
+// The half plane. Its coordinates are the distance along the surface's tangent and the height above the surface.
 struct Fan {
-    // A point's height above the surface, and its distance along the tangent, are its dot products with these.
-    up: vec3f,
-    along: vec3f,
+    // A point `s` pixels along the line has coordinates (base + s slope) divisor - depth deep - origin.
+    base: vec2f,
+    slope: vec2f,
+    deep: vec2f,
+    origin: vec2f,
     // Cosine and sine of the normal's tilt from the eye, each over the fan's total weight.
     tilt: vec2f,
 }
@@ -39,24 +43,25 @@ struct Gathered {
     ray_is_open: bool,
 }
 
-// Within 0.01 of acos.
-fn quick_acos(x: f32) -> f32 {
-    let acute = (0.5 * PI - 0.1565 * abs(x)) * sqrt(saturate(1.0 - abs(x)));
-    return select(PI - acute, acute, x >= 0.0);
+// e - sin(e) cos(e) from cos(e), within 0.008.
+fn sine_squared_integral(cosine: f32) -> f32 {
+    let c2 = cosine * cosine;
+    return 0.5 * PI - cosine * (2.0 - c2 * (0.262 + 0.1672 * c2));
 }
 
-// The share of the fan's weight that lies below an offset from the surface: the integral of sin(e) cos(e - tilt) up to
-// its elevation e.
-fn share_below(fan: Fan, offset: vec3f) -> f32 {
-    let in_fan = vec2f(dot(offset, fan.along), dot(offset, fan.up));
-    let unit = in_fan * inverseSqrt(dot(in_fan, in_fan) + 1e-30);
-    let share = fan.tilt.x * unit.y * unit.y + fan.tilt.y * (quick_acos(unit.x) - unit.x * unit.y);
-    return select(0.0, saturate(share), unit.y > 0.0);
+// The weight below an elevation e is the integral of sin(e) cos(e - tilt). This is twice that, from cos(e).
+fn weight_below(tilt: vec2f, cosine: f32) -> f32 {
+    return tilt.x * (1.0 - cosine * cosine) + tilt.y * sine_squared_integral(cosine);
 }
 
-// The bits of the sectors below a share. Rounding by chance keeps small things right on average.
-fn sectors_below(share: f32, rounding: f32) -> u32 {
-    return (1u << u32(share * SECTORS + rounding)) - 1u;
+// The bits of the sectors below a point of the fan. Rounding by chance keeps small things right on average.
+fn sectors_below(fan: Fan, point: vec2f, rounding: f32) -> u32 {
+    let share = saturate(weight_below(fan.tilt, point.x * inverseSqrt(dot(point, point) + 1e-30)));
+    return (1u << quick_round(select(0.0, share * SECTORS + rounding, point.y > 0.0))) - 1u;
+}
+
+fn fan_point(fan: Fan, pixels: f32, depth: f32) -> vec2f {
+    return (fan.base + pixels * fan.slope) * divisor_at(depth) - depth * fan.deep - fan.origin;
 }
 
 // Steps lengthen with distance, as the angle that a pixel covers shrinks.
@@ -69,46 +74,50 @@ fn step_spacing(share: f32) -> f32 {
 fn march_fan(point: vec2f, position: vec3f, normal: vec3f, ray: vec3f, noise: vec2f, unseen: vec3f) -> Gathered {
     let to_eye = direction_to_eye(position);
     let sideways = normalize_or(ray - to_eye * dot(ray, to_eye), vec3f(1.0, 0.0, 0.0));
+    let across = point * view.rays.xy + view.rays.zw;
+    let heading = normalize((sideways.xy + select(vec2f(0.0), across * sideways.z, PERSPECTIVE)) / view.rays.xy);
+    let per_pixel = heading * view.rays.xy;
+
     let in_plane = vec2f(dot(normal, to_eye), dot(normal, sideways));
     let scale = inverseSqrt(dot(in_plane, in_plane));
     let tilt = in_plane * scale;
-    let fan = Fan(normal * scale, sideways * tilt.x - to_eye * tilt.y, tilt / (tilt.x + tilt.y * (PI - quick_acos(tilt.y))));
+    let axes = mat2x3f(sideways * tilt.x - to_eye * tilt.y, normal * scale);
+    let total = max(weight_below(tilt, -tilt.y), 1e-3);
+    let fan = Fan(vec3f(across, 0.0) * axes, vec3f(per_pixel, 0.0) * axes, vec2f(axes[0].z, axes[1].z), position * axes, tilt / total);
 
-    let across = point * view.rays.xy + view.rays.zw;
-    let heading = normalize((sideways.xy + across * sideways.z * view.perspective) / view.rays.xy);
     let first = 0.75 * cell_width();
-    let most = min(chain.screen_reach * f32(view.size.y), chain.reach / pixel_size(-position.z));
-    let span = min(steps_to_border(point, heading), most) - first;
-    let reach = min(chain.reach, 2.0 * most * pixel_size(-position.z));
+    let own_pixel = pixel_size(-position.z);
+    let most = min(chain.screen_reach * f32(view.size.y), chain.reach / own_pixel);
+    let span = min(steps_to_border(point, heading) - 0.1, most) - first;
+    let reach = min(chain.reach, DEPTH_REACH * most * own_pixel);
     let stride = 1.0 / f32(chain.steps);
+    let rounding = 0.998 * noise.y - 0.499;
+    // The same for every thread, which keeps the level's arithmetic out of each one's loop.
+    let typical_span = TEXELS_PER_STEP * min(chain.screen_reach, 1.0) * f32(view.size.y);
 
     var hit = 0u;
     var radiance = vec3f(0.0);
     var inner = first;
-    for (var index = 0u; index < chain.steps && span > 0.0; index++) {
+    for (var start = 0.0; start < 1.0 - 0.5 * stride && span > 0.0; start += stride) {
         // This step stands for the stretch of the line from `inner` to `outer` pixels.
-        let share = (f32(index) + noise.x) * stride;
-        let outer = first + span * select(step_spacing(share + 0.5 * stride), 1.0, index + 1u == chain.steps);
-        let surfel = load_surfel(point + heading * (first + span * step_spacing(share)), level_for((outer - inner) * TEXELS_PER_STEP));
-        let offset = surfel.position - position;
-        let distance = length(offset);
-        let front = dot(surfel.normal, offset) < 0.0;
+        let share = start + noise.x * stride;
+        let pixels = first + span * step_spacing(share);
+        let outer = first + span * select(step_spacing(share + 0.5 * stride), 1.0, start > 1.0 - 1.5 * stride);
+        let surfel = load_surfel(point + heading * pixels, level_for(typical_span * (step_spacing(start + stride) - step_spacing(start))));
+        let distance = max(abs(surfel.position.z - position.z), pixels * own_pixel);
+        let front = dot(surfel.normal, surfel.position - position) < 0.0;
 
         // The surfel's plane covers the stretch. Its lower end is pushed away from the eye to give it thickness.
         let ends = select(vec2f(outer, inner), vec2f(inner, outer), front);
-        let low = across + heading * view.rays.xy * ends.x;
-        let high = across + heading * view.rays.xy * ends.y;
         let slack = PLANE_SLOPE * (outer - inner) * pixel_size(-surfel.position.z);
-        let low_depth = plane_depth(surfel, low, slack) + chain.thickness * distance;
-        let high_depth = plane_depth(surfel, high, slack);
-        let covered = sectors_below(share_below(fan, vec3f(high * divisor_at(high_depth), -high_depth) - position), noise.y)
-            & ~sectors_below(share_below(fan, vec3f(low * divisor_at(low_depth), -low_depth) - position), noise.y);
-        let fresh = select(0u, covered & ~hit, distance < reach && !is_sky(-surfel.position.z));
+        let low = fan_point(fan, ends.x, plane_depth(surfel, across + per_pixel * ends.x, slack) + chain.thickness * distance);
+        let high = fan_point(fan, ends.y, plane_depth(surfel, across + per_pixel * ends.y, slack));
+        let fresh = select(0u, sectors_below(fan, high, rounding) & ~(sectors_below(fan, low, rounding) | hit), distance < reach);
         let light = unpack_rgb9e5(surfel.radiance);
-        radiance += select(min(light, unseen), light, front) * f32(countOneBits(fresh));
+        radiance += select(min(light, unseen), light, front) * quick_float(countOneBits(fresh));
         hit |= fresh;
         inner = outer;
     }
-    let ray_sector = min(u32(share_below(fan, ray) * SECTORS), u32(SECTORS) - 1u);
-    return Gathered(radiance / SECTORS, 1.0 - f32(countOneBits(hit)) / SECTORS, (hit & (1u << ray_sector)) == 0u);
+    let ray_sector = min(sectors_below(fan, ray * axes, -0.499) + 1u, 1u << 30u);
+    return Gathered(radiance / SECTORS, 1.0 - quick_float(countOneBits(hit)) / SECTORS, (hit & ray_sector) == 0u);
 }

@@ -25,7 +25,7 @@ struct Probe {
 // `pixels` is the length of the step.
 fn probe(ray: ScreenRay, share: f32, pixels: f32) -> Probe {
     let point = ray.start + ray.delta * share;
-    let surfel = load_surfel(point.xy, level_for(0.25 * pixels));
+    let surfel = load_surfel(clamp(point.xy, vec2f(0.0), vec2f(view.size) - 0.5), level_for(0.25 * pixels));
     let slack = (pixels + 4.0 * cell_width()) * pixel_size(-surfel.position.z);
     return Probe(surfel, depth_from_device(point.z), plane_depth(surfel, point.xy * view.rays.xy + view.rays.zw, slack));
 }

@@ -40,7 +40,7 @@ fn gather(cell: vec2i) -> vec2u {
         let fan = march_fan(point, position, guide.normal, ray, noise.zw, unseen);
         diffuse += fan.radiance + unseen * fan.open;
         open += fan.open;
-        if fan.ray_is_open {
+        @if(!near_only) if fan.ray_is_open {
             // The ray samples how much of the open share is ambient light, and not unseen surfaces after all.
             let ambient = ambient_light(pixel, position, guide.normal, ray, 1.0);
             diffuse += ambient.rgb - unseen * ambient.a;

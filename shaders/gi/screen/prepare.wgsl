@@ -2,22 +2,21 @@
 
 import package::common::{
     brdf::has_specular,
-    gbuffer::{load_depth, load_motion, load_surface},
-    math::storable,
+    gbuffer::{load_depth, load_surface},
+    math::{max3, storable},
     packing::{pack_rgb9e5, unpack_rgb9e5},
-    view::{SKY, direction_to_eye, is_sky, pixel_size, previous_position, view, view_height, view_position},
+    view::{SKY, camera_motion, direction_to_eye, is_in_view, is_sky, pixel_size, previous_position, view, view_height, view_position},
 };
 import package::gi::{
     combine::load_direct,
     screen::{
         chain::{cell_pixel, cell_width, chain, clamp_cell},
         pyramid::{LEVELS, PYRAMID_TILE, level_corner},
-        texels::{Guide, MATTE, pack_guide, pack_surfel, unpack_history},
+        texels::{Guide, MATTE, MOST_BLUR, pack_guide, pack_surfel},
         unseen::unseen_radiance,
     },
 };
 
-var previous_history: texture_2d<u32>;
 // Last frame's diffuse light before accumulation. It passes a bounce on every frame, where history would take many.
 var feedback: texture_2d<u32>;
 var new_guide: texture_storage_2d<rg32uint, write>;
@@ -29,6 +28,8 @@ const MOST_SLOPE = 10.0;
 const FEEDBACK_TOLERANCE = 0.1;
 // About the share of its reflectance that a specular lobe returns.
 const SPECULAR_BOUNCE = 0.8;
+// A surface with less diffuse reflectance than this may be a metal.
+const METAL_ALBEDO = 0.02;
 
 var<workgroup> tile_surfels: array<u32, PYRAMID_TILE * PYRAMID_TILE>;
 var<workgroup> tile_radiance: array<vec3f, PYRAMID_TILE * PYRAMID_TILE>;
@@ -50,14 +51,20 @@ fn choose_pixel(cell: vec2i, depths: vec4f) -> u32 {
     return select(index, 0u, !is_sky(depths.x) && all(same_surface(depths, depths.x, 1.0) > vec4f(0.0)));
 }
 
-// Last frame's diffuse light at this surface, and the age of its history.
-fn last_light(cell: vec2i, pixel: vec2i, position: vec3f) -> vec4f {
-    let was = vec2i(floor(vec2f(cell) + 0.5 + load_motion(pixel, position) / cell_width()));
-    let nearest = clamp_cell(was);
-    let history = unpack_history(textureLoad(previous_history, nearest, 0));
-    let light = unpack_rgb9e5(textureLoad(feedback, nearest, 0).x) * view.history_exposure;
-    let known = history.age > 0.0 && abs(history.depth + previous_position(position).z) < FEEDBACK_TOLERANCE * view_height(-position.z);
-    return select(vec4f(unseen_radiance(), 0.0), vec4f(light, min(history.age, chain.most_age) * f32(all(was == nearest))), known);
+struct LastFrame {
+    diffuse: vec3f,
+    blur: u32,
+}
+
+// Only the camera's motion is followed: a bounce from the wrong part of a moving object does no visible harm.
+fn last_frame(pixel: vec2i, position: vec3f) -> LastFrame {
+    let point = vec2f(pixel) + 0.5;
+    let was = point + camera_motion(point, position);
+    let texel = textureLoad(feedback, clamp_cell(vec2i(was / cell_width() + 0.25)), 0);
+    if texel.x == 0u || abs(bitcast<f32>(texel.x) + previous_position(position).z) > FEEDBACK_TOLERANCE * view_height(-position.z) {
+        return LastFrame(unseen_radiance(), MOST_BLUR);
+    }
+    return LastFrame(unpack_rgb9e5(texel.y) * view.history_exposure, select(MOST_BLUR, texel.x & MOST_BLUR, is_in_view(was)));
 }
 
 fn build_levels(tile: vec2u, thread: u32) {
@@ -101,15 +108,21 @@ fn main(
     let position = view_position(vec2f(pixel) + 0.5, depth);
     let surface = load_surface(pixel, direction_to_eye(position));
 
-    let last = last_light(cell, pixel, position);
+    let last = last_frame(pixel, position);
     let weights = same_surface(depths, depth, cell_width());
-    let bounced = saturate(surface.albedo + SPECULAR_BOUNCE * surface.f0) * last.rgb * chain.bounces;
+    // A rough dielectric reflects little by its specular lobe, and leaving that texture unread saves bandwidth.
+    var reflectance = surface.albedo;
+    var roughness = MATTE;
+    if surface.roughness <= chain.max_roughness || max3(surface.albedo) < METAL_ALBEDO {
+        let again = load_surface(pixel, surface.normal);
+        reflectance += SPECULAR_BOUNCE * again.f0;
+        roughness = select(MATTE, min(surface.roughness, 0.98), has_specular(again) && surface.roughness <= chain.max_roughness);
+    }
+    let bounced = saturate(reflectance) * last.diffuse * chain.bounces;
     let radiance = storable(colors * weights / dot(weights, vec4f(1.0)) + bounced) * chain.lit * f32(!is_sky(depth));
 
     if all(id.xy < chain.size) {
-        let glossy = has_specular(surface) && surface.roughness <= chain.max_roughness;
-        let roughness = select(MATTE, min(surface.roughness, 0.98), glossy);
-        textureStore(new_guide, cell, pack_guide(Guide(depth, corner_of(chosen), surface.normal, roughness, last.a)));
+        textureStore(new_guide, cell, pack_guide(Guide(depth, corner_of(chosen), surface.normal, roughness, last.blur)));
     }
     tile_surfels[thread] = pack_surfel(depth, surface.normal);
     tile_radiance[thread] = radiance;

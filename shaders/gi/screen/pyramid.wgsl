@@ -3,8 +3,12 @@
 // A coarse texel keeps the exact surface of one cell under it, a different one each frame, with the mean radiance of
 // that surface. A minimum or a mean of depths would make surfaces that are not there.
 
-import package::common::{packing::unpack_unnormalized, view::{view, view_position}};
-import package::gi::screen::chain::{cell_point, chain};
+import package::common::{
+    math::{quick_float, quick_round},
+    packing::unpack_unnormalized,
+    view::{PERSPECTIVE, view, view_position},
+};
+import package::gi::screen::chain::{cell_width, chain};
 
 const LEVELS = 5u;
 // Cells under a texel of the last level.
@@ -26,11 +30,16 @@ struct Surfel {
     radiance: u32,
 }
 
+// `point` lies within the view.
 fn load_surfel(point: vec2f, level: u32) -> Surfel {
-    let texel = min(vec2u(point) >> vec2u(chain.shift), chain.size - 1u) >> vec2u(level);
+    let width = cell_width() * quick_float(1u << level);
+    let place = point * (1.0 / width) - 0.499;
+    let texel = vec2u(quick_round(place.x), quick_round(place.y));
     let words = textureLoad(pyramid, level_corner(level) + texel, 0);
-    let cell = min((texel << vec2u(level)) | (chain.pick & vec2u((1u << level) - 1u)), chain.size - 1u);
-    return Surfel(view_position(cell_point(vec2i(cell)), bitcast<f32>(words.x)), unpack_unnormalized(words.x, 5u), words.y);
+    let kept = chain.pick & vec2u((1u << level) - 1u);
+    let offset = vec2f(quick_float(kept.x), quick_float(kept.y)) * cell_width() + 0.5;
+    let kept_point = min(vec2f(quick_float(texel.x), quick_float(texel.y)) * width + offset, vec2f(view.size));
+    return Surfel(view_position(kept_point, bitcast<f32>(words.x)), unpack_unnormalized(words.x, 5u), words.y);
 }
 
 // The level whose texels are at most this many pixels wide.
@@ -43,6 +52,6 @@ fn level_for(pixels: f32) -> u32 {
 fn plane_depth(surfel: Surfel, across: vec2f, slack: f32) -> f32 {
     let lean = dot(surfel.normal.xy, across);
     let offset = dot(surfel.normal, surfel.position);
-    let depth = (offset - lean * (1.0 - view.perspective)) / min(lean * view.perspective - surfel.normal.z, -1e-4);
+    let depth = select(offset - lean, offset, PERSPECTIVE) / min(select(0.0, lean, PERSPECTIVE) - surfel.normal.z, -1e-4);
     return clamp(depth, -surfel.position.z - slack, slack - surfel.position.z);
 }

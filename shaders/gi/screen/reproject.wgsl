@@ -2,7 +2,7 @@
 
 import package::common::{
     math::rotation_of,
-    view::{camera_motion, pixel_size, position_along, previous_position, view, view_height},
+    view::{camera_motion, is_sky, pixel_size, position_along, previous_position, view, view_height},
 };
 import package::gi::screen::{chain::{cell_point, cell_width, chain, clamp_cell}, texels::{History, unpack_history}};
 
@@ -28,10 +28,11 @@ struct Found {
 }
 
 fn add_tap(found: ptr<function, Found>, sought: Sought, cell: vec2i, weight: f32) {
-    let tap = unpack_history(textureLoad(previous_history, clamp_cell(cell), 0));
-    let off_plane = abs(dot(position_along(view.previous_rays, cell_point(cell), tap.depth) - sought.position, sought.normal));
+    let inside = clamp_cell(cell);
+    let tap = unpack_history(textureLoad(previous_history, inside, 0));
+    let off_plane = abs(dot(position_along(view.previous_rays, cell_point(inside), tap.depth) - sought.position, sought.normal));
     let same = tap.age > 0.0 && off_plane < sought.tolerance && dot(tap.normal, sought.normal) > LEAST_NORMAL_COSINE;
-    let counted = select(0.0, weight, same && all(cell == clamp_cell(cell)));
+    let counted = select(0.0, weight, same && all(cell == inside));
     (*found).diffuse += tap.diffuse * counted;
     (*found).specular += tap.specular * counted;
     (*found).age += tap.age * counted;
@@ -53,7 +54,7 @@ fn reproject(cell: vec2i, position: vec3f, normal: vec3f, motion: vec2f) -> Hist
     add_tap(&found, sought, first + vec2i(1, 0), share.x * (1.0 - share.y));
     add_tap(&found, sought, first + vec2i(0, 1), (1.0 - share.x) * share.y);
     add_tap(&found, sought, first + vec2i(1, 1), share.x * share.y);
-    if found.weight < 1e-4 {
+    if found.weight < 1e-4 && !is_sky(-position.z) {
         // Jitter flips a cell on a silhouette from one side to the other. A neighbour still has its surface.
         let nearest = vec2i(round(was));
         add_tap(&found, sought, nearest + vec2i(-1, 0), 1.0);

@@ -1,17 +1,21 @@
 // The packed texels that the chain's passes hand each other. Normals are in view space and light is pre-exposed.
 //
-//   guide    RG32Uint    depth, whose two lowest bits say which pixel of the cell it is | normal, roughness, age
+//   guide    RG32Uint    depth, whose two lowest bits say which pixel of the cell it is | normal, roughness, blur
 //   pyramid  RG32Uint    depth, whose ten lowest bits are a normal | radiance
 //   light    RG32Uint    diffuse | specular, or NO_SAMPLE
+//   feedback RG32Uint    depth, whose four lowest bits are the blur | diffuse
 //   history  RGBA32Uint  depth, whose lowest byte is the age | diffuse RG | diffuse B, normal | specular
 
-import package::common::packing::{pack_direction, pack_rgb9e5, round_to_half, unpack_direction, unpack_rgb9e5};
+import package::common::{
+    math::quick_float,
+    packing::{pack_direction, pack_rgb9e5, round_to_half, unpack_direction, unpack_rgb9e5},
+};
 
 // In place of specular light: this cell cast no glossy ray.
 const NO_SAMPLE = 0xffffffffu;
 // As a guide's roughness: the cell reflects the diffuse light, and never casts a glossy ray.
 const MATTE = 1.0;
-const MOST_GUIDE_AGE = 15.0;
+const MOST_BLUR = 15u;
 const MOST_AGE = 255.0;
 
 struct Guide {
@@ -19,20 +23,24 @@ struct Guide {
     corner: vec2u,
     normal: vec3f,
     roughness: f32,
-    // Roughly how many frames of history the cell has.
-    age: f32,
+    // How widely the cell's light is filtered, from 0 to MOST_BLUR.
+    blur: u32,
 }
 
 fn pack_guide(guide: Guide) -> vec4u {
     let depth = (bitcast<u32>(guide.depth) & ~3u) | guide.corner.x | (guide.corner.y << 1u);
     let roughness = u32(guide.roughness * 63.0 + 0.5);
-    return vec4u(depth, pack_direction(guide.normal, 11u) | (roughness << 22u) | (u32(min(guide.age, MOST_GUIDE_AGE)) << 28u), 0u, 0u);
+    return vec4u(depth, pack_direction(guide.normal, 11u) | (roughness << 22u) | (guide.blur << 28u), 0u, 0u);
 }
 
 fn unpack_guide(texel: vec4u) -> Guide {
     let code = (texel.y >> 22u) & 63u;
-    let roughness = select(f32(code) / 63.0, MATTE, code == 63u);
-    return Guide(bitcast<f32>(texel.x), vec2u(texel.x, texel.x >> 1u) & vec2u(1u), unpack_direction(texel.y, 11u), roughness, f32(texel.y >> 28u));
+    let roughness = select(quick_float(code) * (1.0 / 63.0), MATTE, code == 63u);
+    return Guide(bitcast<f32>(texel.x), vec2u(texel.x, texel.x >> 1u) & vec2u(1u), unpack_direction(texel.y, 11u), roughness, texel.y >> 28u);
+}
+
+fn blur_share(blur: u32) -> f32 {
+    return quick_float(blur) / f32(MOST_BLUR);
 }
 
 // The first word of a pyramid texel. Read as a float it is the depth, to within 0.01%.
@@ -61,5 +69,5 @@ fn pack_history(history: History) -> vec4u {
 
 fn unpack_history(texel: vec4u) -> History {
     let diffuse = vec3f(unpack2x16float(texel.y), unpack2x16float(texel.z & 0xffffu).x);
-    return History(bitcast<f32>(texel.x), f32(texel.x & 255u), unpack_direction(texel.z >> 16u, 8u), diffuse, unpack_rgb9e5(texel.w));
+    return History(bitcast<f32>(texel.x), quick_float(texel.x & 255u), unpack_direction(texel.z >> 16u, 8u), diffuse, unpack_rgb9e5(texel.w));
 }

@@ -156,17 +156,19 @@ fn meet_triangle(ray: TreeRay, row: u32, instance: u32, mode: u32, hit: ptr<func
     *hit = found;
 }
 
+// Each turn of the loop visits at most one node and one leaf, so that a thread with many triangles to test does not
+// hold up the others in its group.
 fn trace(origin: vec3f, direction: vec3f, reach: f32, mode: u32) -> Hit {
     var hit = Hit(reach, vec2f(0.0), NONE, NONE, false);
     var ray = tree_ray(origin, direction);
     var group = vec2u(tracer.root, 0x80000000u);
+    var leaves = vec2u(0u);
     var depth = 0u;
     var instance = NONE;
     // The stack's depth on entering the present instance, or NONE in the top level.
     @if(two_levels) var entered = NONE;
     loop {
-        var leaves = group;
-        if (group.y & CHILD_BITS) != 0u {
+        if leaves.y == 0u {
             let bit = firstLeadingBit(group.y);
             let slot = (bit - 24u) ^ (ray.order & 7u);
             let row = group.x + NODE_ROWS * countOneBits(group.y & ~(0xffffffffu << slot));
@@ -178,11 +180,9 @@ fn trace(origin: vec3f, direction: vec3f, reach: f32, mode: u32) -> Hit {
             let met = meet_node(ray, row, hit.distance);
             group = met.xy;
             leaves = met.zw;
-        } else {
-            group = vec2u(0u);
         }
 
-        while leaves.y != 0u {
+        if leaves.y != 0u {
             let bit = firstLeadingBit(leaves.y);
             let row = leaves.x + LEAF_ROWS * bit;
             leaves.y ^= 1u << bit;
@@ -194,9 +194,10 @@ fn trace(origin: vec3f, direction: vec3f, reach: f32, mode: u32) -> Hit {
                 let inverse = mat3x4f(bitcast<vec4f>(bvh[row]), bitcast<vec4f>(bvh[row + 1u]), bitcast<vec4f>(bvh[row + 2u]));
                 ray = tree_ray(vec4f(origin, 1.0) * inverse, vec4f(direction, 0.0) * inverse);
                 group = vec2u(bvh[row + 3u].x, 0x80000000u);
+                leaves.y = 0u;
                 instance = bvh[row + 3u].y;
                 entered = depth;
-                break;
+                continue;
             }
             meet_triangle(ray, row, instance, mode, &hit);
         }
@@ -204,7 +205,7 @@ fn trace(origin: vec3f, direction: vec3f, reach: f32, mode: u32) -> Hit {
         if mode == ANY && hit.row != NONE {
             break;
         }
-        if (group.y & CHILD_BITS) == 0u {
+        if leaves.y == 0u && (group.y & CHILD_BITS) == 0u {
             // A tree too deep for the stack ends its ray early, where it would otherwise never end.
             if depth - 1u >= STACK_SIZE {
                 break;
@@ -215,6 +216,9 @@ fn trace(origin: vec3f, direction: vec3f, reach: f32, mode: u32) -> Hit {
             }
             depth--;
             group = stack[depth];
+            @if(two_levels) if (group.y & CHILD_BITS) == 0u {
+                leaves = group;
+            }
         }
     }
     return hit;

@@ -44,14 +44,13 @@ impl Chain {
             pyramid: graph
                 .texture("gi/pyramid", TextureDesc::new(padded.with_x(padded.x / 2 * 3), TextureFormat::Rg32Uint)),
             history: graph.history("gi/history", desc(TextureFormat::Rgba32Uint)),
-            feedback: graph.kept_texture("gi/feedback", desc(TextureFormat::R32Uint), 0).resource,
+            feedback: graph.kept_texture("gi/feedback", desc(TextureFormat::Rg32Uint), 0).resource,
             typical_radiance: graph.kept_buffer("gi/typical_radiance", 32).resource,
         };
         graph
             .compute("gi/screen/prepare")
             .read("chain", chain.uniform)
             .with(|pass| inputs.bind(pass))
-            .read("previous_history", chain.history.previous)
             .read("feedback", chain.feedback)
             .read("typical_radiance", chain.typical_radiance)
             .write("new_guide", chain.guide)
@@ -119,7 +118,7 @@ impl Chain {
             .write("new_history", accumulated)
             .write("new_feedback", self.feedback)
             .dispatch(self.size());
-        graph.expose("gi.after_y", self.feedback, Look::PackedFirst);
+        graph.expose("gi.after_y", self.feedback, Look::PackedSecond);
         graph.expose("gi.diffuse", accumulated, Look::HistoryDiffuse);
         graph.expose("gi.specular", accumulated, Look::HistorySpecular);
         graph.expose("gi.age", accumulated, Look::HistoryAge);
@@ -129,14 +128,16 @@ impl Chain {
     /// Brings the accumulated light to full resolution and reflects it off each pixel's material.
     pub fn composite(&self, graph: &mut Graph, accumulated: Texture, output: Output) -> Texture {
         let combined = Output::texture(graph, &self.inputs);
+        let upsamples = self.size() != combined.size();
         graph
             .compute("gi/screen/composite")
+            .feature("upsamples", upsamples)
             .feature("indirect_only", output == Output::Indirect)
             .with(|pass| self.inputs.bind(pass))
             .read("chain", self.uniform)
             .read("accumulated", accumulated)
             .write("combined", combined)
-            .dispatch(combined.size());
+            .dispatch(combined.size().map(|side| side.div_ceil(if upsamples { 2 } else { 1 })));
         combined
     }
 

@@ -72,6 +72,10 @@ impl Rig {
         self.offscreen.as_mut().unwrap()
     }
 
+    pub fn parts(&mut self) -> (&mut Offscreen, &mut Scene) {
+        (self.offscreen.as_mut().unwrap(), &mut self.scene)
+    }
+
     pub fn set(&mut self, words: &str) -> &mut Self {
         words.split_whitespace().for_each(|word| self.view.settings.assign(word).unwrap());
         self
