@@ -9,13 +9,10 @@ import package::common::{
     view::{direction_to_eye, is_sky, to_world, turn_to_world, view, view_position},
 };
 import package::passes::light_tiles::{BATCH, BATCH_WORDS, TILE, cull_batch, measure_tile, reaching};
-import package::scene::{lights::lighting, shadows::shadowed_light};
+import package::scene::{lights::lighting, shadows::{LEAST_LIT_ROUGHNESS, shadowed_light}};
 
 var emission: texture_2d<u32>;
 var lit: texture_storage_2d<rgba16float, write>;
-
-// A punctual light has no size, so its highlight on a mirror would fall between pixels.
-const LEAST_ROUGHNESS = 0.045;
 
 @compute @workgroup_size(TILE, TILE)
 fn main(
@@ -29,7 +26,7 @@ fn main(
     var surface = load_surface(pixel, direction_to_eye(in_view));
     let flat_normal = turn_to_world(flat_normal_at(pixel, in_view, surface.normal));
     surface.normal = turn_to_world(surface.normal);
-    surface.roughness = max(surface.roughness, LEAST_ROUGHNESS);
+    surface.roughness = max(surface.roughness, LEAST_LIT_ROUGHNESS);
     let position = to_world(in_view);
     let to_eye = turn_to_world(direction_to_eye(in_view));
 

@@ -57,7 +57,9 @@ fn edge_motion(pixel: vec2i) -> vec2f {
     }
     let point = vec2f(nearest) + 0.5;
     let position = view_position(point, depth);
-    return select(load_motion(nearest, position), camera_motion(point, position), is_sky(depth));
+    // The sky has no motion of its own in the GBuffer, but a blended surface before it has.
+    let drawn = load_motion(nearest, position);
+    return select(drawn, camera_motion(point, position), is_sky(depth) && all(drawn == vec2f(0.0)));
 }
 
 @compute @workgroup_size(16, 16)

@@ -74,10 +74,19 @@ fn material_coverage(material: u32, alpha: f32) -> f32 {
     return select(step(materials[material].alpha_cutoff, alpha), saturate(alpha), materials[material].blended != 0u);
 }
 
-// The share of light that the surface stops.
+// The share of the diffuse light that passes through instead.
+fn material_transmission(material: u32, uv: vec4f) -> f32 {
+    return materials[material].transmission * material_texel(material, TRANSMISSION, uv).r;
+}
+
+// The share of light that the surface stops. A metal transmits nothing.
 fn material_opacity(material: u32, uv: vec4f, vertex_color: vec4f) -> f32 {
-    let transmission = materials[material].transmission * material_texel(material, TRANSMISSION, uv).r;
-    return material_coverage(material, material_base(material, uv, vertex_color).a) * (1.0 - transmission);
+    var passed = 0.0;
+    if materials[material].transmission > 0.0 {
+        let metallic = materials[material].metallic * material_texel(material, METALLIC_ROUGHNESS, uv).b;
+        passed = material_transmission(material, uv) * (1.0 - metallic);
+    }
+    return material_coverage(material, material_base(material, uv, vertex_color).a) * (1.0 - passed);
 }
 
 fn material_emission(material: u32, uv: vec4f) -> vec3f {

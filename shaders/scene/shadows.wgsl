@@ -13,6 +13,8 @@ const CASCADES = 4u;
 // Two steps of a 16-bit depth.
 const SUN_DEPTH_SLACK = 2.0 / 65535.0;
 const LAMP_DEPTH_SLACK = 1.0002;
+// A punctual light has no size, so its highlight on a mirror would fall between pixels.
+const LEAST_LIT_ROUGHNESS = 0.045;
 
 struct Shadows {
     cascades: array<mat4x4f, 16>,

@@ -1,16 +1,17 @@
-//! Rasterises the scene's opaque and masked surfaces.
+//! Rasterises the scene's opaque surfaces, and the solid texels of all others.
 
 use glam::{Mat4, UVec2};
 use wgpu::TextureFormat;
 
 use crate::{
     frame::{FrameView, GBuffer},
-    graph::{Graph, Look, Texture, TextureDesc},
-    scene::{DrawView, Lighting, Purpose, Scene},
+    graph::{Buffer, Graph, Look, Texture, TextureDesc},
+    scene::{DrawView, Draws, Lighting, Purpose, Scene},
 };
 
 crate::gpu_struct! {
-    struct Params {
+    /// See `passes/raster.wgsl`.
+    struct Raster {
         clip_from_world: Mat4,
         previous_clip_from_world: Mat4,
         mip_bias: f32,
@@ -25,7 +26,7 @@ pub fn gbuffer(
     view: FrameView,
     mip_bias: f32,
 ) -> (GBuffer, Texture) {
-    let (eye, size) = (view.info.eye, view.info.size);
+    let size = view.info.size;
     let mut target = |name: &'static str, format, look| {
         let texture = graph.texture(name, TextureDesc::new(size, format));
         graph.expose(name, texture, look);
@@ -40,21 +41,31 @@ pub fn gbuffer(
     let depth = target("depth", TextureFormat::Depth32Float, Look::DeviceDepth);
     graph.expose("roughness", normal, Look::Alpha);
 
-    let jittered = eye.jittered_clip_from_view(size).as_dmat4() * eye.world_from_view.inverse();
-    let draws = scene.draws(
-        graph,
-        Purpose::GBuffer,
-        &[DrawView { clip_from_world: jittered.as_mat4(), origin: UVec2::ZERO, size }],
-    );
-    let params = Params {
-        clip_from_world: eye.clip_from_world().as_mat4(),
-        previous_clip_from_world: view.info.previous.clip_from_world().as_mat4(),
-        mip_bias,
-    };
-    let pass = graph.raster("passes/gbuffer").label("gbuffer").uniform("params", params);
+    let (draws, raster) = view_draws(graph, scene, Purpose::GBuffer, &view, mip_bias);
+    let pass = graph.raster("passes/gbuffer").label("gbuffer").read("raster", raster);
     let pass = pass.with(|pass| view.bind(pass)).with(|pass| lighting.bind(pass));
     draws.run(
         [albedo, specular, normal, motion, emission, depth].into_iter().fold(pass, |pass, target| pass.clear(target)),
     );
     (GBuffer { view, depth, normal, albedo, specular, motion: Some(motion) }, emission)
+}
+
+/// What the camera sees of the scene, and the uniform of `passes/raster.wgsl`.
+pub(super) fn view_draws(
+    graph: &mut Graph,
+    scene: &Scene,
+    purpose: Purpose,
+    view: &FrameView,
+    mip_bias: f32,
+) -> (Draws, Buffer) {
+    let (eye, size) = (view.info.eye, view.info.size);
+    let jittered = eye.jittered_clip_from_view(size).as_dmat4() * eye.world_from_view.inverse();
+    let draws =
+        scene.draws(graph, purpose, &[DrawView { clip_from_world: jittered.as_mat4(), origin: UVec2::ZERO, size }]);
+    let raster = Raster {
+        clip_from_world: eye.clip_from_world().as_mat4(),
+        previous_clip_from_world: view.info.previous.clip_from_world().as_mat4(),
+        mip_bias,
+    };
+    (draws, graph.uniform(&raster))
 }

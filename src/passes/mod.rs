@@ -1,5 +1,7 @@
 //! The passes of a frame other than GI. Each is a function from handles to handles.
 
+pub mod bloom;
+pub mod blur;
 pub mod direct;
 pub mod gbuffer;
 pub mod inspect;
@@ -7,3 +9,4 @@ pub mod shadows;
 pub mod sky_visibility;
 pub mod taa;
 pub mod tonemap;
+pub mod translucency;

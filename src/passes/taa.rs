@@ -8,7 +8,8 @@ use crate::{
     graph::{Graph, Texture, TextureDesc},
 };
 
-const JITTER_PERIOD: u32 = 32;
+/// The frames after which [`jitter`] repeats.
+pub const JITTER_PERIOD: u32 = 32;
 
 crate::gpu_struct! {
     struct Params {

@@ -2,6 +2,7 @@
 
 use glam::UVec2;
 
+use super::bloom::Bloom;
 use crate::{
     cvar::{Settings, vars},
     frame::FrameView,
@@ -44,15 +45,18 @@ pub fn exposure(graph: &mut Graph, view: &FrameView, color: Texture, settings: &
     exposure.resource
 }
 
-/// Turns scene colour into a picture of `size` pixels.
+/// Turns scene colour into a picture of `size` pixels, with bloom.
 pub fn tonemap(graph: &mut Graph, color: Texture, exposure: Buffer, size: UVec2, settings: &Settings) -> Texture {
     let picture = graph.texture("picture", TextureDesc::new(size, PICTURE_FORMAT));
+    let strength = settings.get(vars::BLOOM);
+    let bloom = (strength > 0.0).then(|| Bloom::new(graph, color, strength));
     graph
         .compute("passes/tonemap")
         .label("tonemap")
         .uniform("tone", ToneParams { curve: settings.get(vars::TONE_CURVE) as u32 })
         .read("exposure", exposure)
         .read("scene_color", color)
+        .with(|pass| bloom.iter().fold(pass, |pass, bloom| bloom.bind(pass)))
         .write("picture", picture)
         .dispatch(size);
     picture

@@ -14,6 +14,7 @@ use crate::{
         sky_visibility::sky_visibility,
         taa::taa,
         tonemap::{exposure, tonemap},
+        translucency::translucency,
     },
     scene::{Lighting, Scene, Shadows},
 };
@@ -40,16 +41,16 @@ pub(super) fn declare(
     inject(InjectionPoint::ViewBegin, graph, &mut frame);
 
     let lighting = Lighting::new(graph, scene, illumination, info.eye.pre_exposure);
-    let (surfaces, emission) = gbuffer(graph, scene, &lighting, view, start.mip_bias());
-    frame.gbuffer = Some(surfaces);
+    let (drawn, emission) = gbuffer(graph, scene, &lighting, view, start.mip_bias());
+    frame.gbuffer = Some(drawn);
     inject(InjectionPoint::AfterGBuffer, graph, &mut frame);
-    let surfaces = frame.gbuffer.unwrap_or(surfaces);
+    let surfaces = frame.gbuffer.unwrap_or(drawn);
 
     // `reference` replaces scene colour, which culls the passes above. Shadow maps would outlive that.
     let casting = if mode == GiMode::Reference { &[] } else { illumination.lights.as_slice() };
     let shadows = shadows(graph, scene, casting, &info.eye, settings.get(vars::SHADOW_SIZE));
     let mut color = direct(graph, &surfaces, emission, &lighting, &shadows);
-    share_gi_inputs(graph, &mut frame, scene, start, lighting, shadows);
+    share_gi_inputs(graph, &mut frame, scene, start, lighting, shadows.clone());
 
     let mut pass_on = |point, graph: &mut Graph, color| {
         frame.color = Some(color);
@@ -58,6 +59,9 @@ pub(super) fn declare(
     };
     color = pass_on(InjectionPoint::AfterDirectLight, graph, color);
     color = pass_on(InjectionPoint::AfterGi, graph, color);
+    if mode != GiMode::Reference {
+        color = translucency(graph, scene, &drawn, color, (&lighting, &shadows), start.mip_bias());
+    }
     color = pass_on(InjectionPoint::AfterTranslucency, graph, color);
     if start.anti_aliased {
         color = taa(graph, &surfaces, color, *size);

@@ -66,11 +66,6 @@ pub(super) fn has_holes(material: &Material) -> bool {
     material.alpha != Alpha::Opaque || material.transmission > 0.0
 }
 
-/// Whether a surface shows what is behind it, and so cannot be in the GBuffer.
-pub(super) fn is_translucent(material: &Material) -> bool {
-    material.alpha == Alpha::Blend || material.transmission > 0.0
-}
-
 /// The first mip of `image` with no side longer than `most`, and its size.
 pub(super) fn mip_within(image: &Image, most: u32) -> (usize, UVec2) {
     let size = |mip: usize| (UVec2::new(image.width, image.height) >> mip as u32).max(UVec2::ONE);

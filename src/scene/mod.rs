@@ -13,15 +13,17 @@ mod lighting;
 mod materials;
 mod sky;
 mod state;
+mod style;
 mod trace;
 mod upload;
 
 pub use bounds::Bounds;
 pub use camera::Camera;
-pub use draws::{DrawView, Draws, Purpose};
+pub use draws::{DrawView, Draws};
 pub use illumination::{Illumination, PlacedLight};
 pub use lighting::{CASCADES, Lighting, MOST_SHADOWED_SUNS, ShadowAtlas, Shadows};
 pub use state::{Scene, SceneOptions};
+pub use style::Purpose;
 pub use trace::{TextureDetail, Tracer};
 
 /// Why a scene cannot be shown as asked.

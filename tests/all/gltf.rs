@@ -1,1 +1,52 @@
+//! What glTF's features look like once rendered.
 
+mod bloom;
+mod geometry;
+mod lights;
+mod materials;
+mod sequences;
+mod translucency;
+
+use glam::Vec3;
+use wgpu_ssgi::{asset::Material, renderer::Radiance};
+
+use crate::common::{Builder, Rig, camera, lambert};
+
+const SIDE: u32 = 48;
+/// The distance from the camera to the plane z = 0.
+const DISTANCE: f32 = 4.0;
+
+/// Looks down -Z at the origin. Unless `words` say otherwise, there is direct light alone and no jitter.
+fn rig(scene: Builder, words: &str) -> Rig {
+    let words = format!("gi.mode=off aa.mode=off {words}");
+    Rig::new(scene, camera([0.0, 0.0, DISTANCE.into()], [0.0; 3]), [SIDE; 2], &words)
+}
+
+fn pixels_per_unit() -> f32 {
+    SIDE as f32 / (2.0 * DISTANCE * 30_f32.to_radians().tan())
+}
+
+/// The pixel that shows this point of the plane z = 0.
+fn at(image: &Radiance, x: f32, y: f32) -> Vec3 {
+    let [column, row] = [x, -y].map(|offset| (SIDE as f32 / 2.0 + offset * pixels_per_unit()) as usize);
+    image.pixels[row * SIDE as usize + column]
+}
+
+/// Adds a square that faces the camera.
+fn square(scene: Builder, z: f32, half: f32, material: Material) -> Builder {
+    scene.quad([-half, -half, z], [2.0 * half, 0.0, 0.0], [0.0, 2.0 * half, 0.0], material)
+}
+
+/// A square at z = 0 that fills the view.
+fn wall(material: Material) -> Builder {
+    square(Builder::default(), 0.0, 4.0, material)
+}
+
+fn glowing(radiance: [f32; 3]) -> Material {
+    Material { emissive: radiance.into(), ..lambert([0.0; 3]) }
+}
+
+#[track_caller]
+fn assert_near(found: Vec3, wanted: [f32; 3], tolerance: f32) {
+    assert!(found.abs_diff_eq(wanted.into(), tolerance), "{found} is not within {tolerance} of {wanted:?}");
+}

@@ -1,0 +1,109 @@
+//! Renders an animation as numbered pictures.
+
+use std::ops::Range;
+
+use super::{Failure, Format, OutputFile, RenderArguments, encoders::Encoders, numbered::Numbered, report};
+use crate::{
+    cli::{args::number, stage::Stage},
+    passes::taa::JITTER_PERIOD,
+    renderer::{Sway, View},
+};
+
+const MOST_PICTURES: f64 = 1e7;
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Sequences")]
+pub struct SequenceArguments {
+    /// Save this much of the animation from --time on, as pictures numbered from 0: -o frame_%04d.png
+    #[arg(long, value_name = "SECONDS", value_parser = positive)]
+    pub duration: Option<f64>,
+    /// Pictures a second
+    #[arg(long, value_name = "N", default_value = "30", value_parser = positive, requires = "duration")]
+    fps: f64,
+    /// Save only pictures A to B - 1, so that several machines can share a sequence
+    #[arg(long, value_name = "A..B", value_parser = range, requires = "duration")]
+    frame_range: Option<Range<u32>>,
+}
+
+impl SequenceArguments {
+    /// The numbers of the pictures to save. A share that reaches past the end stops there.
+    fn share(&self, duration: f64) -> Result<Range<u32>, Failure> {
+        // 0.1 s at 30 a second is 3 pictures, though the product rounds to a little more.
+        let count = (duration * self.fps * (1.0 - 1e-12)).ceil().max(1.0);
+        if count > MOST_PICTURES {
+            return Err(Failure::Usage(format!(
+                "--duration and --fps make {count} pictures; the most is {MOST_PICTURES}"
+            )));
+        }
+        let Range { start, end } = self.frame_range.clone().unwrap_or(0..u32::MAX);
+        if start >= count as u32 {
+            return Err(Failure::Usage(format!(
+                "--frame-range starts at {start}, but the last picture is {}",
+                count - 1.0
+            )));
+        }
+        Ok(start..end.min(count as u32))
+    }
+}
+
+fn positive(text: &str) -> Result<f64, String> {
+    number(text).ok().filter(|&value| value >= 1e-6).ok_or_else(|| "expected a number above 0".into())
+}
+
+fn range(text: &str) -> Result<Range<u32>, String> {
+    let ends =
+        text.split_once("..").and_then(|(start, end)| Some(start.trim().parse().ok()?..end.trim().parse().ok()?));
+    ends.filter(|range| !range.is_empty()).ok_or_else(|| "expected two rising whole numbers, such as 100..200".into())
+}
+
+pub fn run(arguments: &RenderArguments, duration: f64, names: &Numbered, format: Format) -> Result<(), Failure> {
+    let share = arguments.sequence.share(duration)?;
+    OutputFile::new(&names.path(share.start))?;
+    let mut stage = Stage::new(&arguments.stage)?;
+    let mut encoders = Encoders::new(stage.offscreen.renderer.gpu(), format);
+    let rendered = render(arguments, &mut stage, share, names, &mut encoders);
+    let saved = encoders.finish();
+    rendered.and(saved)
+}
+
+/// A real-time mode renders one frame a picture, as the viewer would. It first plays the frames that lead up to the
+/// share, so that GI, TAA and exposure come to it with the history that they have in a whole run.
+fn render(
+    arguments: &RenderArguments,
+    stage: &mut Stage,
+    share: Range<u32>,
+    names: &Numbered,
+    encoders: &mut Encoders,
+) -> Result<(), Failure> {
+    let progressive = super::is_progressive(stage);
+    // The extra frames put each picture at the same place in TAA's cycle, whichever share it is in.
+    let lead = if progressive { 0 } else { arguments.frames - 1 + share.start % JITTER_PERIOD };
+    let (first, end) = (i64::from(share.start) - i64::from(lead), i64::from(share.end));
+    let sway = arguments.sway.then(|| Sway::new(&stage.scene, stage.camera));
+    let mut view = stage.view(stage.settings.clone());
+    let mut progress = report::progress("rendering");
+    for frame in first..end {
+        pose(arguments, stage, &mut view, frame)?;
+        view.camera = sway.map_or(view.camera, |sway| sway.at(frame));
+        if progressive {
+            view.cut();
+            (1..arguments.frames).try_for_each(|_| stage.offscreen.sample(&mut stage.scene, &mut view).map(drop))?;
+        }
+        let rendered = stage.offscreen.sample(&mut stage.scene, &mut view)?;
+        if let Some(number) = u32::try_from(frame).ok().filter(|number| share.contains(number)) {
+            encoders.save(&rendered, names.path(number))?;
+        }
+        progress((frame + 1 - first) as f64 / (end - first) as f64);
+    }
+    Ok(())
+}
+
+fn pose(arguments: &RenderArguments, stage: &mut Stage, view: &mut View, frame: i64) -> Result<(), Failure> {
+    stage.scene.set_time(arguments.stage.time + frame as f64 / arguments.sequence.fps);
+    stage.scene.advance();
+    // The file's cameras move with its animation. One that frames the scene stays, or it would chase the bounds.
+    if arguments.stage.eye.is_none() && !stage.scene.asset().cameras.is_empty() {
+        view.camera = arguments.stage.camera(&stage.scene)?;
+    }
+    Ok(())
+}

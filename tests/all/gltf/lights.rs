@@ -1,0 +1,55 @@
+use std::{f32::consts::PI, ops::Range};
+
+use glam::DVec3;
+use wgpu_ssgi::{
+    asset::{LightKind, Transform},
+    renderer::Radiance,
+};
+
+use super::{assert_near, at, rig, square, wall};
+use crate::common::{Rig, difference, gpu, lambert};
+
+#[test]
+fn a_spot_light_fades_between_its_cones() {
+    let spot = LightKind::Spot { inner: 0.3, outer: 0.6 };
+    let image = rig(wall(lambert([1.0; 3])).light(spot, [0.0, 0.0, 2.0], [0.0, 0.0, -1.0], 4.0 * PI), "").run(1);
+    assert_near(at(&image, 0.0, 0.0), [1.0; 3], 0.01);
+    // That pixel's centre is 0.428 radians off the axis: cos³ times the square of the way from outer to inner.
+    assert_near(at(&image, 0.92, 0.0), [0.753 * 0.42; 3], 0.02);
+    assert_near(at(&image, 1.5, 0.0), [0.0; 3], 0.0);
+}
+
+#[test]
+fn many_ranged_lights_give_the_sum_of_a_few_at_a_time() {
+    let lit_by = |lamps: Range<u32>| {
+        let mut scene = wall(lambert([0.5; 3]));
+        for lamp in lamps {
+            scene = scene.lamp([f64::from(lamp % 6) * 0.8 - 2.0, f64::from(lamp / 6) - 1.5, 0.4], 1.0);
+        }
+        scene.0.lights.iter_mut().for_each(|light| light.range = Some(0.9));
+        rig(scene, "").run(1)
+    };
+    // Up to eight lights are not culled by tile.
+    let sum = [0..8, 8..16, 16..24].map(lit_by).into_iter().reduce(|sum, part| Radiance {
+        pixels: sum.pixels.iter().zip(&part.pixels).map(|(a, b)| a + b).collect(),
+        ..sum
+    });
+    let error = difference(&lit_by(0..24), &sum.unwrap());
+    assert!(error < 0.002, "{error}");
+}
+
+fn shadow_passes_of_next_frame(rig: &mut Rig) -> usize {
+    rig.run(1);
+    gpu().wait(None).unwrap();
+    let frame = rig.view.memory.take_timings().pop().unwrap();
+    frame.passes.iter().filter(|pass| pass.name.starts_with("shadows/")).count()
+}
+
+#[test]
+fn shadow_maps_are_redrawn_only_when_something_moves() {
+    let scene = square(wall(lambert([0.5; 3])), 1.0, 0.5, lambert([0.5; 3]));
+    let mut rig = rig(scene.sun([1.0, 0.0, -1.0], 1.0).lamp([0.0, 1.0, 2.0], 1.0), "aa.mode=taa");
+    assert_eq!([(); 3].map(|()| shadow_passes_of_next_frame(&mut rig)), [2, 0, 0]);
+    rig.scene.set_transform(1, Transform { translation: DVec3::X, ..Default::default() });
+    assert_eq!([(); 2].map(|()| shadow_passes_of_next_frame(&mut rig)), [2, 0]);
+}
