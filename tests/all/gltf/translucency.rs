@@ -74,7 +74,7 @@ fn sunlight_passes_glass_and_a_share_of_a_blended_pane_but_no_metal() {
 #[test]
 fn a_blended_surface_gets_the_indirect_light_of_its_room_and_no_sky() {
     let room = Builder::default().room([-3.0, -3.0, -1.0], [3.0, 3.0, 5.0], glowing([1.0, 0.5, 0.0]));
-    let scene = square(room, 0.0, 1.0, blended(lambert([0.5; 3]), 0.9));
+    let scene = square(room, 0.0, 0.25, blended(lambert([0.5; 3]), 0.9));
     let image = rig(scene, "gi.mode=hybrid sky.color=50,50,50").run(8);
     assert_near(at(&image, 0.0, 0.0), [0.55, 0.275, 0.0], 0.08);
 }
