@@ -1,6 +1,6 @@
 // Depth alone, for shadow maps.
 
-import package::scene::{draw::{VertexInput, draw_vertex}, material::material_opacity};
+import package::scene::{draw::{VertexInput, draw_vertex}, material::material_opacity, textures::begin_texturing};
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -19,6 +19,7 @@ fn vertex_main(input: VertexInput) -> Varyings {
 // A translucent surface covers its share of each 2x2 texels, which the shadow filter averages.
 @if(holes) @fragment
 fn fragment_main(input: Varyings) {
+    begin_texturing(input.uv, 0.0);
     let cell = vec2u(input.clip.xy) & vec2u(1u);
     let threshold = (f32((cell.x ^ cell.y) * 2u + cell.y) + 0.5) / 4.0;
     if material_opacity(input.material, input.uv, input.color) < threshold {

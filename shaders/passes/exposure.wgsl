@@ -1,4 +1,7 @@
 // Automatic exposure, from the geometric mean of the luminance of the geometry in view.
+//
+// That alone would make a white model grey, and a black one too. So where a model stands under an open sky, the sky
+// around it counts as a grey card in the same light.
 
 import package::common::{math::luminance, reduce::{REDUCE_THREADS, workgroup_sum}, view::view};
 
@@ -6,6 +9,8 @@ struct Params {
     automatic: u32,
     gain: f32,
     frames: u32,
+    open_air: f32,
+    grey_card: f32,
 }
 
 struct Metered {
@@ -25,28 +30,39 @@ const SAMPLES_PER_THREAD = GRID * GRID / REDUCE_THREADS;
 const KEY = 0.2;
 // This share of the arithmetic mean is added to each sample, so that black shadows do not blow out all else.
 const SHADOW_FLOOR = 0.1;
-// The sky counts only where there is next to nothing else.
-const SKY_WEIGHT = 0.002;
+// A sky that is no main light, or that shows only through windows, counts where there is next to nothing else.
+const LEAST_SKY_WEIGHT = 0.002;
+const OPEN_SKY_WEIGHT = 3.0;
+// The shares of the picture at which the sky begins to count, and counts in full.
+const SKY_COVER = vec2f(0.1, 0.5);
+// A bright sky is metered at this share of its luminance, and so shows brighter than mid grey.
+const SKY_DISCOUNT = 0.4;
 // The share of the way that the exposure goes each frame. The first frames adapt at once, while the GI settles.
 const ADAPTATION = 0.06;
 const SETTLING_FRAMES = 8.0;
 
 @compute @workgroup_size(REDUCE_THREADS)
 fn main(@builtin(local_invocation_index) thread: u32) {
+    // Luminance, and the share of geometry.
     var samples: array<vec2f, SAMPLES_PER_THREAD>;
-    var sum = vec2f(0.0);
+    var sum = vec4f(0.0);
     for (var index = 0u; index < SAMPLES_PER_THREAD; index++) {
         let cell = index * REDUCE_THREADS + thread;
         let pixel = (vec2u(cell % GRID, cell / GRID) * 2u + 1u) * textureDimensions(scene_color) / (2u * GRID);
         let color = textureLoad(scene_color, pixel, 0);
-        samples[index] = vec2f(luminance(color.rgb), max(color.a, SKY_WEIGHT));
-        sum += vec2f(samples[index].x, 1.0) * samples[index].y;
+        let seen = luminance(color.rgb);
+        let solid = saturate(color.a);
+        let sample = mix(max(seen * SKY_DISCOUNT, params.grey_card * view.pre_exposure), seen, solid);
+        samples[index] = vec2f(sample, solid);
+        sum += vec4f(vec2f(sample, 1.0) * solid, vec2f(sample, 1.0) * (1.0 - solid));
     }
-    let total = workgroup_sum(thread, vec4f(sum, 0.0, 0.0));
+    let sums = workgroup_sum(thread, sum);
+    let sky_weight = mix(LEAST_SKY_WEIGHT, OPEN_SKY_WEIGHT, params.open_air * smoothstep(SKY_COVER.x, SKY_COVER.y, sums.w / f32(GRID * GRID)));
+    let total = sums.xy + sums.zw * sky_weight;
     let mean = total.x / total.y;
     var log_sum = 0.0;
     for (var index = 0u; index < SAMPLES_PER_THREAD; index++) {
-        log_sum += log2(samples[index].x + SHADOW_FLOOR * mean + 1e-20) * samples[index].y;
+        log_sum += log2(samples[index].x + SHADOW_FLOOR * mean + 1e-20) * mix(sky_weight, 1.0, samples[index].y);
     }
     let log_mean = workgroup_sum(thread, vec4f(log_sum)).x / total.y;
 

@@ -6,7 +6,7 @@ import package::scene::{
     draw::VertexInput,
     lights::lighting,
     material::{material_opacity, shade_material},
-    textures::mip_bias,
+    textures::begin_texturing,
 };
 
 struct Targets {
@@ -24,7 +24,7 @@ fn vertex_main(input: VertexInput) -> Varyings {
 
 @fragment
 fn fragment_main(input: Varyings, @builtin(front_facing) front: bool) -> Targets {
-    mip_bias = raster.mip_bias;
+    begin_texturing(input.uv, raster.mip_bias);
     let to_eye = turn_to_world(direction_to_eye(view_position(input.clip.xy, 1.0)));
     let shading = shade_material(input.material, attributes_of(input), front, to_eye);
     @if(holes) if material_opacity(input.material, input.uv, input.color) < SOLID {

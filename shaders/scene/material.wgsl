@@ -3,7 +3,7 @@
 import package::common::{brdf::Surface, math::{facing, max3, normalize_or}};
 import package::scene::vertex::Attributes;
 @if(traced) import package::scene::trace::atlas::atlas_texel;
-@if(!traced) import package::scene::textures::bound_texel;
+@if(!traced) import package::scene::textures::{bound_texel, uv_steps};
 
 const BASE_COLOR = 0u;
 const METALLIC_ROUGHNESS = 1u;
@@ -53,6 +53,10 @@ fn has_map(material: u32, slot: u32) -> bool {
     return (materials[material].maps & (1u << slot)) != 0u;
 }
 
+fn uv_of_set(uv_sets: vec4f, index: f32) -> vec2f {
+    return select(uv_sets.xy, uv_sets.zw, index != 0.0);
+}
+
 // White where the slot has no texture.
 fn material_texel(material: u32, slot: u32, uv_sets: vec4f) -> vec4f {
     if !has_map(material, slot) {
@@ -60,9 +64,10 @@ fn material_texel(material: u32, slot: u32, uv_sets: vec4f) -> vec4f {
     }
     let columns = materials[material].uv_matrices[slot];
     let offset = materials[material].uv_offsets[slot];
-    let uv = mat2x2f(columns.xy, columns.zw) * select(uv_sets.xy, uv_sets.zw, offset.z != 0.0) + offset.xy;
+    let matrix = mat2x2f(columns.xy, columns.zw);
+    let uv = matrix * uv_of_set(uv_sets, offset.z) + offset.xy;
     @if(traced) return atlas_texel(materials[material].atlas_places[slot], uv);
-    @if(!traced) return bound_texel(slot, uv);
+    @if(!traced) return bound_texel(slot, uv, matrix * mat2x2f(uv_of_set(uv_steps[0], offset.z), uv_of_set(uv_steps[1], offset.z)));
 }
 
 fn material_base(material: u32, uv: vec4f, vertex_color: vec4f) -> vec4f {

@@ -15,18 +15,26 @@
 @group(1) @binding(12) var transmission_map: texture_2d<f32>;
 @group(1) @binding(13) var transmission_sampler: sampler;
 
-// A pass that jitters sets this below 0, since TAA averages what sharper mips show.
-var<private> mip_bias: f32;
+// How both UV sets change from one pixel to the next, across and down.
+var<private> uv_steps: mat2x4f;
 
-fn bound_texel(slot: u32, uv: vec2f) -> vec4f {
+// A fragment shader calls this first. Textures are read in branches on the material, where derivatives are undefined:
+// some drivers then blur a line along every triangle's edge. A pass that jitters gives a bias below 0, since TAA
+// averages what sharper mips show.
+fn begin_texturing(uv_sets: vec4f, mip_bias: f32) {
+    uv_steps = mat2x4f(dpdx(uv_sets), dpdy(uv_sets)) * exp2(mip_bias);
+}
+
+// `steps` holds the change of `uv` across and down.
+fn bound_texel(slot: u32, uv: vec2f, steps: mat2x2f) -> vec4f {
     switch slot {
-        @if(base_map) case 0u { return textureSampleBias(base_color_map, base_color_sampler, uv, mip_bias); }
-        @if(more_maps) case 1u { return textureSampleBias(metallic_roughness_map, metallic_roughness_sampler, uv, mip_bias); }
-        @if(more_maps) case 2u { return textureSampleBias(normal_map, normal_sampler, uv, mip_bias); }
-        @if(more_maps) case 3u { return textureSampleBias(emissive_map, emissive_sampler, uv, mip_bias); }
-        @if(more_maps) case 4u { return textureSampleBias(specular_map, specular_sampler, uv, mip_bias); }
-        @if(more_maps) case 5u { return textureSampleBias(specular_color_map, specular_color_sampler, uv, mip_bias); }
-        @if(more_maps) case 6u { return textureSampleBias(transmission_map, transmission_sampler, uv, mip_bias); }
+        @if(base_map) case 0u { return textureSampleGrad(base_color_map, base_color_sampler, uv, steps[0], steps[1]); }
+        @if(more_maps) case 1u { return textureSampleGrad(metallic_roughness_map, metallic_roughness_sampler, uv, steps[0], steps[1]); }
+        @if(more_maps) case 2u { return textureSampleGrad(normal_map, normal_sampler, uv, steps[0], steps[1]); }
+        @if(more_maps) case 3u { return textureSampleGrad(emissive_map, emissive_sampler, uv, steps[0], steps[1]); }
+        @if(more_maps) case 4u { return textureSampleGrad(specular_map, specular_sampler, uv, steps[0], steps[1]); }
+        @if(more_maps) case 5u { return textureSampleGrad(specular_color_map, specular_color_sampler, uv, steps[0], steps[1]); }
+        @if(more_maps) case 6u { return textureSampleGrad(transmission_map, transmission_sampler, uv, steps[0], steps[1]); }
         default { return vec4f(1.0); }
     }
 }

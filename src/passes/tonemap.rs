@@ -7,16 +7,24 @@ use crate::{
     cvar::{Settings, vars},
     frame::FrameView,
     graph::{Buffer, Graph, Texture, TextureDesc},
+    scene::Illumination,
 };
 
 /// The format of a finished picture. Its values are sRGB-encoded.
 pub const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
+/// The radiance of a mid grey model as a share of that of white, facing the light.
+const GREY_CARD: f32 = 0.14;
+/// A scene whose sky gives this share of its light is in the open. Daylight gives more, and a mere fill far less.
+const OPEN_AIR_SKY_SHARE: f32 = 0.12;
 
 crate::gpu_struct! {
     struct ExposureParams {
         automatic: u32,
         gain: f32,
         frames: u32,
+        open_air: f32,
+        grey_card: f32,
     }
 }
 
@@ -27,12 +35,21 @@ crate::gpu_struct! {
 }
 
 /// Meters `color`. Returns a buffer for `passes/display.wgsl`, whose first number turns scene colour into exposed colour.
-pub fn exposure(graph: &mut Graph, view: &FrameView, color: Texture, settings: &Settings) -> Buffer {
+pub fn exposure(
+    graph: &mut Graph,
+    view: &FrameView,
+    color: Texture,
+    illumination: &Illumination,
+    settings: &Settings,
+) -> Buffer {
     let exposure = graph.kept_buffer("exposure", 16);
+    let open_air = (illumination.sky_share / OPEN_AIR_SKY_SHARE).min(1.0).powi(4);
     let params = ExposureParams {
         automatic: settings.get(vars::EXPOSURE_AUTO).into(),
         gain: settings.get(vars::EXPOSURE_BIAS).exp2(),
         frames: if exposure.valid { view.info.frame } else { 0 },
+        open_air,
+        grey_card: open_air * GREY_CARD * illumination.white,
     };
     graph
         .compute("passes/exposure")

@@ -68,7 +68,7 @@ pub(super) fn declare(
     }
     color = pass_on(InjectionPoint::AfterTaa, graph, color);
 
-    let exposure = exposure(graph, &view, color, settings);
+    let exposure = exposure(graph, &view, color, illumination, settings);
     let mut picture = tonemap(graph, color, exposure, *size, settings);
     picture = pass_on(InjectionPoint::AfterToneMap, graph, picture);
     let mut pre_exposure = info.eye.pre_exposure;

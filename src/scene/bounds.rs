@@ -37,6 +37,10 @@ impl Bounds {
         self.min.distance(self.max) / 2.0
     }
 
+    pub(super) fn corners(&self) -> [Vec3; 8] {
+        std::array::from_fn(|corner| Vec3::select([1, 2, 4].map(|bit| corner & bit != 0).into(), self.max, self.min))
+    }
+
     /// The least box around this one after a transform.
     pub fn transformed(&self, transform: &Affine3A) -> Self {
         let centre = transform.transform_point3(self.centre());

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 
 use super::{Scene, SceneError, luminance, sky::SkyKind};
 use crate::{
-    asset::LightKind,
+    asset::{self, LightKind, Material, Slot},
     cvar::{Settings, SkyMode, vars},
 };
 
@@ -44,6 +44,8 @@ pub struct Illumination {
     pub added_sun: bool,
     /// Roughly the radiance of a lit white surface. Unlit materials shine with it.
     pub white: f32,
+    /// The share of `white` that comes from the sky.
+    pub sky_share: f32,
     pub(super) sky: SkyKind,
     /// Multiplies the sky's map.
     pub(super) sky_tint: Vec3,
@@ -112,8 +114,7 @@ impl Scene {
             (SkyMode::Map, false) => return Err(SceneError::NoEnvironment),
             (_, true) => (SkyKind::Map, Vec3::splat(settings.get(vars::SKY_SCALE)), None),
             _ if own_sun.is_some() => daylight(0.0),
-            // Emitters in a file with a camera are its lamps. Without one they are parts of a model, which needs light.
-            _ if !self.asset.lights.is_empty() || (emitted > 0.0 && !self.asset.cameras.is_empty()) => {
+            _ if !self.asset.lights.is_empty() || (emitted > 0.0 && self.emitters_are_lamps()) => {
                 (SkyKind::Uniform, Vec3::splat(FILL_SHARE * (self.white_under(&lights) + emitted)), None)
             }
             _ => daylight(if emitted > 0.0 { PI * (brightest / 2.0).min(1.0) } else { PI }),
@@ -122,8 +123,11 @@ impl Scene {
         lights.sort_by_key(|light| light.kind != LightKind::Directional);
 
         let map = self.skies.get(sky);
+        let from_sky = luminance(tint) * map.mean;
+        let white = self.white_under(&lights) + emitted + from_sky;
         Ok(Illumination {
-            white: self.white_under(&lights) + emitted + luminance(tint) * map.mean,
+            white,
+            sky_share: from_sky / white.max(f32::MIN_POSITIVE),
             peak: brightest.max(tint.max_element() * map.peak),
             added_sun: sun.is_some(),
             sky_tint: tint * map.scale,
@@ -131,6 +135,21 @@ impl Scene {
             sky,
             emissive_scale,
         })
+    }
+
+    /// Emitters in a file with a camera are its lamps. Without one they are parts of a model, which needs light; so are
+    /// faint emissive textures on something that the cameras see from outside.
+    fn emitters_are_lamps(&self) -> bool {
+        let is_lamp = |material: &Material| {
+            let textured = material.textures[Slot::Emissive as usize].is_some();
+            material.emissive.max_element() > if textured { 1.0 } else { 0.0 }
+        };
+        let is_inside = |camera: &asset::Camera| {
+            let position = (self.world[camera.node].translation - self.origin()).as_vec3();
+            position.clamp(self.bounds().min, self.bounds().max) == position
+        };
+        let cameras = &self.asset.cameras;
+        !cameras.is_empty() && (self.asset.materials.iter().any(is_lamp) || cameras.iter().any(is_inside))
     }
 
     fn own_lights(&self, scale: f32) -> Vec<PlacedLight> {

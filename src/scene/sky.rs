@@ -72,7 +72,7 @@ impl Skies {
 fn daylight() -> Level {
     const SIZE: UVec2 = UVec2::new(16, 128);
     let (zenith, horizon, ground) =
-        (Vec3::new(0.04, 0.07, 0.14), Vec3::new(0.12, 0.14, 0.17), Vec3::new(0.055, 0.052, 0.048));
+        (Vec3::new(0.04, 0.07, 0.14), Vec3::new(0.12, 0.14, 0.17), Vec3::new(0.036, 0.034, 0.031));
     let texel = |index: u32| {
         let height = (((index / SIZE.x) as f32 + 0.5) / SIZE.y as f32 * PI).cos();
         if height > 0.0 {

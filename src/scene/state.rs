@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::{Affine3A, DAffine3, DVec3, Mat4, Vec3, Vec4};
+use glam::{Affine3A, DAffine3, DVec3, Mat4, Vec2, Vec3, Vec4};
 
 use super::{
     Bounds, Camera, SceneError, find, geometry::Geometry, materials::Materials, sky::Skies, trace::Traceable,
@@ -15,6 +15,9 @@ use crate::{
 
 /// The vertical field of view of a camera that the file did not give.
 const DEFAULT_FOV_DEGREES: f32 = 50.0;
+/// Where a framing camera stands as seen from the scene, and the share of its view that the scene's bounds fill.
+const FRAMING_DIRECTION: DVec3 = DVec3::new(0.5, 0.45, 1.0);
+const FRAMING_FILL: f32 = 0.92;
 
 /// What to choose from an asset, each by name or index.
 #[derive(Clone, Debug, Default)]
@@ -253,10 +256,20 @@ impl Scene {
 
     /// A camera that sees all of the scene from the front and a little above.
     pub fn framing_camera(&self, aspect: f32) -> Camera {
-        let tangent = (DEFAULT_FOV_DEGREES.to_radians() / 2.0).tan() * aspect.min(1.0);
-        let distance = f64::from(self.bounds.radius() / tangent.atan().sin());
         let centre = self.origin + self.bounds.centre().as_dvec3();
-        Camera::looking_at(centre + DVec3::new(0.3, 0.3, 1.0).normalize() * distance, centre, self.lens(None))
+        let mut camera = Camera::looking_at(FRAMING_DIRECTION, DVec3::ZERO, self.lens(None));
+        let tangents = Vec2::new(aspect, 1.0) * (DEFAULT_FOV_DEGREES.to_radians() / 2.0).tan();
+        let fit = |corner: Vec3| {
+            let seen = camera.rotation.inverse().as_quat() * (corner - self.bounds.centre());
+            seen.z + (seen.truncate().abs() / (tangents * FRAMING_FILL)).max_element()
+        };
+        // What moves may turn any way, so it gets room for its bounding sphere.
+        let distance = match self.animation {
+            Some(_) => self.bounds.radius() / tangents.min_element().atan().sin(),
+            None => self.bounds.corners().map(fit).into_iter().fold(self.bounds.radius(), f32::max),
+        };
+        camera.position = centre - camera.forward() * f64::from(distance);
+        camera
     }
 
     /// The file's first camera, else [`Scene::framing_camera`].

@@ -7,7 +7,7 @@ mod materials;
 mod sequences;
 mod translucency;
 
-use glam::Vec3;
+use glam::{UVec2, Vec3};
 use wgpu_ssgi::{asset::Material, renderer::Radiance};
 
 use crate::common::{Builder, Rig, camera, lambert};
@@ -20,6 +20,16 @@ const DISTANCE: f32 = 4.0;
 fn rig(scene: Builder, words: &str) -> Rig {
     let words = format!("gi.mode=off aa.mode=off {words}");
     Rig::new(scene, camera([0.0, 0.0, DISTANCE.into()], [0.0; 3]), [SIDE; 2], &words)
+}
+
+/// The red channel of a finished picture of 161x127 pixels, decoded from sRGB.
+fn picture(scene: Builder, words: &str) -> Vec<f32> {
+    let mut rig = rig(scene, words);
+    rig.view.size = UVec2::new(161, 127);
+    rig.run(1);
+    let texture = rig.view.memory.export("picture").unwrap().clone();
+    let texels = rig.offscreen().read(&texture).unwrap().to_floats().unwrap();
+    texels.iter().map(|texel| ((texel.x + 0.055) / 1.055).powf(2.4).min(texel.x)).collect()
 }
 
 fn pixels_per_unit() -> f32 {

@@ -6,7 +6,7 @@
 import package::common::{
     brdf::{Surface, schlick},
     math::{normalize_or, square, storable},
-    view::{depth_from_device, direction_to_eye, to_world, turn_to_world, view, view_position},
+    view::{depth_from_device, direction_to_eye, pixel_size, to_world, turn_to_world, view, view_position},
 };
 import package::passes::{
     blur::magnify::magnified,
@@ -18,7 +18,7 @@ import package::scene::{
     lights::lighting,
     material::{material_base, material_coverage, material_opacity, material_transmission, materials, shade_material},
     shadows::{LEAST_LIT_ROUGHNESS, shadowed_light},
-    textures::mip_bias,
+    textures::begin_texturing,
 };
 
 struct Backdrop {
@@ -76,10 +76,10 @@ fn vertex_main(input: VertexInput) -> Varyings {
 
 @fragment
 fn fragment_main(input: Varyings, @builtin(front_facing) front: bool) -> Targets {
-    mip_bias = raster.mip_bias;
+    begin_texturing(input.uv, raster.mip_bias);
     let in_view = view_position(input.clip.xy, depth_from_device(input.clip.z));
     let to_eye = turn_to_world(direction_to_eye(in_view));
-    let across = cross(dpdy(in_view), dpdx(in_view));
+    let across = cross(dpdy(in_view) / pixel_size(-in_view.z), dpdx(in_view) / pixel_size(-in_view.z));
     let shading = shade_material(input.material, attributes_of(input), front, to_eye);
     let coverage = material_coverage(input.material, material_base(input.material, input.uv, input.color).a);
     let transmission = material_transmission(input.material, input.uv);

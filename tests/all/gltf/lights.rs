@@ -6,8 +6,8 @@ use wgpu_ssgi::{
     renderer::Radiance,
 };
 
-use super::{assert_near, at, rig, square, wall};
-use crate::common::{Rig, difference, gpu, lambert};
+use super::{assert_near, at, picture, rig, square, wall};
+use crate::common::{Builder, Rig, difference, gpu, lambert};
 
 #[test]
 fn a_spot_light_fades_between_its_cones() {
@@ -36,6 +36,16 @@ fn many_ranged_lights_give_the_sum_of_a_few_at_a_time() {
     });
     let error = difference(&lit_by(0..24), &sum.unwrap());
     assert!(error < 0.002, "{error}");
+}
+
+#[test]
+fn under_an_open_sky_a_white_model_looks_bright_and_a_dark_one_dark() {
+    let shown = |albedo| {
+        let model = square(Builder::default(), 0.0, 1.0, lambert([albedo; 3]));
+        picture(model, "sky.mode=auto sun.elevation=30")[63 * 161 + 80]
+    };
+    let (white, dark) = (shown(1.0), shown(0.05));
+    assert!(white > 0.45 && dark < 0.05, "{white} {dark}");
 }
 
 fn shadow_passes_of_next_frame(rig: &mut Rig) -> usize {

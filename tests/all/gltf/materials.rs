@@ -35,6 +35,12 @@ fn maps_follow_their_uv_set_and_transform() {
 }
 
 #[test]
+fn the_edge_between_two_triangles_reads_the_same_mip() {
+    let albedo = rig(card(Slot::BaseColor, 0, Affine2::from_translation(Vec2::splat(8.0))), "view.show=albedo").run(1);
+    assert!(albedo.pixels.iter().all(|pixel| pixel.x.min(pixel.y) == 0.0));
+}
+
+#[test]
 fn a_variant_replaces_the_material() {
     let mut scene = wall(glowing(RED));
     scene.0.materials.push(Material { name: "leaf".into(), ..glowing(GREEN) });
