@@ -20,7 +20,7 @@ from PIL import Image
 OPTIONS = ["--size", "240x180", "--frames", "4", "--set", "gi.mode=ambient", "--set", "shadow.size=512"]
 TIMEOUT_SECONDS = 300
 # Mean FLIP error. Draco, meshopt, Basis and WebP are all lossy.
-TOLERANCE = 0.02
+TOLERANCE = 0.012
 # A folder or file name with one of these words holds a compressed form.
 COMPRESSIONS = ("draco", "meshopt", "quantized", "ktx2", "webp")
 

@@ -1,6 +1,6 @@
 //! Exposure and the tone curve.
 
-use glam::UVec2;
+use glam::{FloatExt, UVec2};
 
 use super::bloom::Bloom;
 use crate::{
@@ -13,8 +13,9 @@ use crate::{
 /// The format of a finished picture. Its values are sRGB-encoded.
 pub const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
-/// The radiance of a mid grey model as a share of that of white, facing the light.
-const GREY_CARD: f32 = 0.14;
+/// The radiance of a mid grey model as a share of that of lit white. It faces a sun only in part, and a sky all round.
+const GREY_UNDER_SUN: f32 = 0.135;
+const GREY_UNDER_SKY: f32 = 0.35;
 /// A scene whose sky gives this share of its light is in the open. Daylight gives more, and a mere fill far less.
 const OPEN_AIR_SKY_SHARE: f32 = 0.12;
 
@@ -44,12 +45,13 @@ pub fn exposure(
 ) -> Buffer {
     let exposure = graph.kept_buffer("exposure", 16);
     let open_air = (illumination.sky_share / OPEN_AIR_SKY_SHARE).min(1.0).powi(4);
+    let grey = GREY_UNDER_SUN.lerp(GREY_UNDER_SKY, illumination.sky_share.powi(2));
     let params = ExposureParams {
         automatic: settings.get(vars::EXPOSURE_AUTO).into(),
         gain: settings.get(vars::EXPOSURE_BIAS).exp2(),
         frames: if exposure.valid { view.info.frame } else { 0 },
         open_air,
-        grey_card: open_air * GREY_CARD * illumination.white,
+        grey_card: open_air * grey * illumination.white,
     };
     graph
         .compute("passes/exposure")

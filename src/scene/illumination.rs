@@ -14,6 +14,8 @@ const DAYLIGHT_LUX: f32 = 100_000.0;
 const SUN_COLOR: Vec3 = Vec3::new(1.0, 0.95, 0.87);
 /// Under `sky.mode=auto`, a scene that brings lamps or emitters gets a sky of this share of their light.
 const FILL_SHARE: f32 = 0.03;
+/// Exposure lets white that faces the sun burn out a little. Unlit colours stay at this share of it, and so stay true.
+const UNLIT_UNDER_SUN: f32 = 0.65;
 
 /// Pre-exposure aims to bring a lit white surface to this, near the middle of the half floats' 30 stops.
 const PRE_EXPOSED_WHITE: f32 = 16.0;
@@ -42,7 +44,7 @@ pub struct Illumination {
     pub lights: Vec<PlacedLight>,
     /// Whether one of `lights` is a sun that the file does not have.
     pub added_sun: bool,
-    /// Roughly the radiance of a lit white surface. Unlit materials shine with it.
+    /// Roughly the radiance of a lit white surface.
     pub white: f32,
     /// The share of `white` that comes from the sky.
     pub sky_share: f32,
@@ -74,6 +76,15 @@ impl Illumination {
         let same_sky =
             self.sky == other.sky && self.sky_tint.abs_diff_eq(other.sky_tint, 0.02 * self.sky_tint.max_element());
         !same_sky || self.lights != other.lights || self.emissive_scale != other.emissive_scale
+    }
+
+    /// The radiance of an unlit white material.
+    pub(super) fn unlit_white(&self) -> f32 {
+        match self.sky {
+            _ if self.white <= 0.0 => 1.0,
+            SkyKind::Daylight => self.white * UNLIT_UNDER_SUN,
+            _ => self.white,
+        }
     }
 
     /// Whether the sky gives any light.

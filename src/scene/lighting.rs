@@ -71,7 +71,7 @@ impl Lighting {
                 light_count: lights.len() as u32,
                 sun_count: lights.iter().map(|light| light.directional).sum(),
                 emissive_scale: illumination.emissive_scale * pre_exposure,
-                unlit_scale: if illumination.white > 0.0 { illumination.white } else { 1.0 } * pre_exposure,
+                unlit_scale: illumination.unlit_white() * pre_exposure,
             }),
             lights: graph.array(&lights),
         }

@@ -55,23 +55,20 @@ fn centre_column(path: &Path) -> f32 {
 #[test]
 fn a_share_has_the_same_pictures_as_the_whole() {
     let folder = folder();
-    let whole = saved(&folder, "-o all_%02d.png --duration 0.6 --fps 5", "all");
-    assert_eq!(whole, ["all_00.png", "all_01.png", "all_02.png"]);
-    assert_eq!(saved(&folder, "-o part_%d.png --duration 0.6 --fps 5 --frame-range 2..9", "part"), ["part_2.png"]);
+    let whole = saved(&folder, "-o all_%03d.png --duration 0.7 --fps 50", "all");
+    assert_eq!(whole, (0..35).map(|number| format!("all_{number:03}.png")).collect::<Vec<_>>());
+    assert_eq!(saved(&folder, "-o part_%d.png --duration 0.7 --fps 50 --frame-range 34..99", "part"), ["part_34.png"]);
     let [before, all, part] =
-        ["all_01.png", "all_02.png", "part_2.png"].map(|name| brightness(&folder.path().join(name)));
+        ["all_033.png", "all_034.png", "part_34.png"].map(|name| brightness(&folder.path().join(name)));
     let gap = |other: &[f32]| all.iter().zip(other).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
-    assert!(gap(&part) < 0.01 && gap(&before) > 0.1, "{} {}", gap(&part), gap(&before));
+    assert!(gap(&part) < 0.01 && gap(&before) > 0.05, "{} {}", gap(&part), gap(&before));
 }
 
 #[test]
 fn the_reference_follows_an_animated_camera() {
     let folder = folder();
-    let names = saved(
-        &folder,
-        "-o f%d.exr --duration 1 --fps 2 --frames 4 --set gi.mode=reference --set sky.mode=uniform --set sky.color=0,0,0",
-        "f",
-    );
+    let in_the_dark = "--set gi.mode=reference --set sky.mode=uniform --set sky.color=0,0,0";
+    let names = saved(&folder, &format!("-o f%d.exr --duration 1 --fps 2 --frames 4 {in_the_dark}"), "f");
     assert_eq!(names, ["f0.exr", "f1.exr"]);
     let shift = centre_column(&folder.path().join("f0.exr")) - centre_column(&folder.path().join("f1.exr"));
     let wanted = 16.0 / (4.0 * 0.5_f32.tan());
