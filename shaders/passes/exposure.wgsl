@@ -39,7 +39,7 @@ const SKY_COVER = vec2f(0.1, 0.5);
 const SKY_DISCOUNT = 0.4;
 // The share of the way that the exposure goes each frame. The first frames adapt at once, while the GI settles.
 const ADAPTATION = 0.06;
-const SETTLING_FRAMES = 8.0;
+const SETTLING_FRAMES = 12.0;
 
 @compute @workgroup_size(REDUCE_THREADS)
 fn main(@builtin(local_invocation_index) thread: u32) {
@@ -69,7 +69,7 @@ fn main(@builtin(local_invocation_index) thread: u32) {
     if thread == 0u {
         let wanted = log2(KEY * view.pre_exposure) - log_mean;
         if mean > 1e-7 {
-            metered.stops = mix(metered.stops, wanted, clamp(SETTLING_FRAMES / f32(params.frames + 1u), ADAPTATION, 1.0));
+            metered.stops = mix(metered.stops, wanted, clamp(2.0 - f32(params.frames) / SETTLING_FRAMES, ADAPTATION, 1.0));
         }
         metered.scale = exp2(metered.stops * f32(params.automatic)) * params.gain / view.pre_exposure;
     }
