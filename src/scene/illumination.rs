@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 
 use super::{Scene, SceneError, luminance, sky::SkyKind};
 use crate::{
-    asset::LightKind,
+    asset::{self, LightKind, Material, Slot},
     cvar::{Settings, SkyMode, vars},
 };
 
@@ -14,6 +14,8 @@ const DAYLIGHT_LUX: f32 = 100_000.0;
 const SUN_COLOR: Vec3 = Vec3::new(1.0, 0.95, 0.87);
 /// Under `sky.mode=auto`, a scene that brings lamps or emitters gets a sky of this share of their light.
 const FILL_SHARE: f32 = 0.03;
+/// Exposure lets white that faces the sun burn out a little. Unlit colours stay at this share of it, and so stay true.
+const UNLIT_UNDER_SUN: f32 = 0.65;
 
 /// Pre-exposure aims to bring a lit white surface to this, near the middle of the half floats' 30 stops.
 const PRE_EXPOSED_WHITE: f32 = 16.0;
@@ -42,8 +44,10 @@ pub struct Illumination {
     pub lights: Vec<PlacedLight>,
     /// Whether one of `lights` is a sun that the file does not have.
     pub added_sun: bool,
-    /// Roughly the radiance of a lit white surface. Unlit materials shine with it.
+    /// Roughly the radiance of a lit white surface.
     pub white: f32,
+    /// The share of `white` that comes from the sky.
+    pub sky_share: f32,
     pub(super) sky: SkyKind,
     /// Multiplies the sky's map.
     pub(super) sky_tint: Vec3,
@@ -72,6 +76,15 @@ impl Illumination {
         let same_sky =
             self.sky == other.sky && self.sky_tint.abs_diff_eq(other.sky_tint, 0.02 * self.sky_tint.max_element());
         !same_sky || self.lights != other.lights || self.emissive_scale != other.emissive_scale
+    }
+
+    /// The radiance of an unlit white material.
+    pub(super) fn unlit_white(&self) -> f32 {
+        match self.sky {
+            _ if self.white <= 0.0 => 1.0,
+            SkyKind::Daylight => self.white * UNLIT_UNDER_SUN,
+            _ => self.white,
+        }
     }
 
     /// Whether the sky gives any light.
@@ -112,8 +125,7 @@ impl Scene {
             (SkyMode::Map, false) => return Err(SceneError::NoEnvironment),
             (_, true) => (SkyKind::Map, Vec3::splat(settings.get(vars::SKY_SCALE)), None),
             _ if own_sun.is_some() => daylight(0.0),
-            // Emitters in a file with a camera are its lamps. Without one they are parts of a model, which needs light.
-            _ if !self.asset.lights.is_empty() || (emitted > 0.0 && !self.asset.cameras.is_empty()) => {
+            _ if !self.asset.lights.is_empty() || (emitted > 0.0 && self.emitters_are_lamps()) => {
                 (SkyKind::Uniform, Vec3::splat(FILL_SHARE * (self.white_under(&lights) + emitted)), None)
             }
             _ => daylight(if emitted > 0.0 { PI * (brightest / 2.0).min(1.0) } else { PI }),
@@ -122,8 +134,11 @@ impl Scene {
         lights.sort_by_key(|light| light.kind != LightKind::Directional);
 
         let map = self.skies.get(sky);
+        let from_sky = luminance(tint) * map.mean;
+        let white = self.white_under(&lights) + emitted + from_sky;
         Ok(Illumination {
-            white: self.white_under(&lights) + emitted + luminance(tint) * map.mean,
+            white,
+            sky_share: from_sky / white.max(f32::MIN_POSITIVE),
             peak: brightest.max(tint.max_element() * map.peak),
             added_sun: sun.is_some(),
             sky_tint: tint * map.scale,
@@ -131,6 +146,21 @@ impl Scene {
             sky,
             emissive_scale,
         })
+    }
+
+    /// Emitters in a file with a camera are its lamps. Without one they are parts of a model, which needs light; so are
+    /// faint emissive textures on something that the cameras see from outside.
+    fn emitters_are_lamps(&self) -> bool {
+        let is_lamp = |material: &Material| {
+            let textured = material.textures[Slot::Emissive as usize].is_some();
+            material.emissive.max_element() > if textured { 1.0 } else { 0.0 }
+        };
+        let is_inside = |camera: &asset::Camera| {
+            let position = (self.world[camera.node].translation - self.origin()).as_vec3();
+            position.clamp(self.bounds().min, self.bounds().max) == position
+        };
+        let cameras = &self.asset.cameras;
+        !cameras.is_empty() && (self.asset.materials.iter().any(is_lamp) || cameras.iter().any(is_inside))
     }
 
     fn own_lights(&self, scale: f32) -> Vec<PlacedLight> {
