@@ -16,8 +16,12 @@ fn reflected_indirect(surface: Surface, to_eye: vec3f, diffuse: vec3f, specular:
     return surface.albedo * diffuse + specular_albedo(surface, dot(surface.normal, to_eye)) * specular;
 }
 
-fn store_combined(pixel: vec2i, indirect: vec3f) {
-    @if(indirect_only) let direct = vec4f(0.0);
-    @if(!indirect_only) let direct = textureLoad(direct_light, gbuffer_texel(pixel), 0);
-    textureStore(combined, pixel, vec4f(storable(direct.rgb + indirect), direct.a));
+// What the indirect light is added to. Fetch it early, so that it arrives with the GBuffer.
+fn load_base(pixel: vec2i) -> vec4f {
+    @if(indirect_only) return vec4f(0.0);
+    @if(!indirect_only) return textureLoad(direct_light, gbuffer_texel(pixel), 0);
+}
+
+fn store_combined(pixel: vec2i, base: vec4f, indirect: vec3f) {
+    textureStore(combined, pixel, vec4f(storable(base.rgb + indirect), base.a));
 }

@@ -66,7 +66,7 @@ cvars! {
     /// `ambient` and `hybrid`, and 20 in `naive` and `classic`.
     MAX_RAY_LENGTH "ssgi.max_ray_length": f32 [Float 0.0 to 1e9] as "m" = |_| 0.0;
     /// Depth samples along a ray. Glossy rays in `screen` take twice as many.
-    MAX_STEPS "ssgi.max_steps": u32 [Int 1 to 256] as "steps" = |s| by_chain(s, 40, by_quality(s, 8, 10, 16), 4);
+    MAX_STEPS "ssgi.max_steps": u32 [Int 1 to 256] as "steps" = |s| by_chain(s, 40, by_quality(s, 6, 8, 16), 3);
     /// Diffuse screen-space rays per GI pixel and frame. `naive` and `classic` always cast one.
     RAYS "ssgi.rays": u32 [Int 1 to 16] as "rays" = |s| by_chain(s, 1, by_quality(s, 1, 1, 3), 1);
     /// The GI runs at the view's resolution divided by 2 to this power. `naive` and `classic` always run at full
@@ -98,7 +98,7 @@ cvars! {
     /// Side of a cache cell, as a share of its distance from the camera.
     CACHE_CELL "hybrid.cache_cell": f32 [Float 0.02 to 1.0] = |_| 0.15;
     /// How far a world ray's light is shared where it is noisiest, as a share of the view's height.
-    WORLD_RADIUS "hybrid.radius": f32 [Float 0.001 to 0.25] = |_| 0.06;
+    WORLD_RADIUS "hybrid.radius": f32 [Float 0.001 to 0.25] = |_| 0.04;
     /// Splits each sample per pixel of `reference` over this many frames, to keep frames short.
     REFERENCE_SLICES "reference.slices": u32 [Int 1 to 1024] as "frames" = |_| 1;
     /// Has `reference` trace direct light alone, which is what `off` should show.

@@ -9,7 +9,7 @@ import package::common::{
 };
 import package::gi::{
     classic::bilateral::{MIRROR_ROUGHNESS, RADIUS, bilateral},
-    combine::{reflected_indirect, store_combined},
+    combine::{load_base, reflected_indirect, store_combined},
     moments::{Moments, clip_history, deviation_of, mean_of},
 };
 
@@ -47,6 +47,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let pixel = vec2i(id.xy);
+    let base = load_base(pixel);
     let depth = load_depth(pixel);
     var diffuse = vec3f(0.0);
     var specular = vec3f(0.0);
@@ -65,5 +66,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     textureStore(accumulated_diffuse, pixel, vec4f(diffuse, min(depth, MAX_HALF)));
     textureStore(accumulated_specular, pixel, vec4f(specular, min(depth, MAX_HALF)));
-    store_combined(pixel, indirect);
+    store_combined(pixel, base, indirect);
 }

@@ -1,8 +1,8 @@
-// Fills the directions that the screen left open with the light of the world rays nearby.
+// Shares the world rays' light among the cells around them, and puts back the detail that sharing blurs.
 //
-// A world ray measures all the light at its cell. What it has beyond the screen's near light belongs to the open
-// directions, and changes slowly enough to share widely. So nothing is counted twice, and where the screen is wrong
-// on average the world rays put it right.
+// A world ray measures all the light at its cell. The screen adds only how this cell differs from the cells whose rays
+// it borrows: in the light from what is near, and in the share of directions that are open. Those differences average
+// to zero, so nothing is counted twice, and the screen's own errors cancel.
 
 import package::common::{
     math::{TAU, quick_round, square, storable},
@@ -28,8 +28,6 @@ const NEXT_TAP = mat2x2f(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
 // A tap counts for nothing this far off the surface's plane, and this far away, both in radii.
 const OFF_PLANE_RADII = 0.25;
 const FARTHEST_RADII = 3.0;
-// Added to every open share, so that a cell that the screen closes in still takes its correction.
-const LEAST_OPEN = 0.05;
 
 @compute @workgroup_size(16, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -50,8 +48,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let centre = (vec2f(cell) + 0.5) / side;
 
     var heading = vec2f(cos(TAU * noise.x), sin(TAU * noise.x));
-    var excess = vec3f(0.0);
-    var open = 1e-30;
+    var light = vec3f(0.0);
+    var borrowed_near = vec4f(0.0);
+    var total = 1e-30;
     for (var index = 0u; index < TAPS; index++) {
         let wanted = centre + heading * (radius * (f32(index) + noise.y) / f32(TAPS));
         heading = NEXT_TAP * heading;
@@ -65,10 +64,14 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let close = saturate(1.0 - abs(dot(offset, guide.normal)) / OFF_PLANE_RADII) * saturate(1.0 - dot(offset, offset) / square(FARTHEST_RADII));
         // A thin thing may have no tap of its own surface, and then takes the nearest others.
         let weight = (aligned * close + 1e-4 / (1.0 + dot(offset, offset))) * f32(!is_sky(tap.depth));
-        excess += tap.excess * weight;
-        open += (tap.open + LEAST_OPEN) * weight;
+        light += tap.light * weight;
+        borrowed_near += vec4f(tap.near, tap.open) * weight;
+        total += weight;
     }
+    light /= total;
     let near = textureLoad(near_light, cell, 0);
-    let diffuse = unpack_rgb9e5(near.x) + excess * ((bitcast<f32>(near.y) + LEAST_OPEN) / open);
+    let detail = vec4f(unpack_rgb9e5(near.x), bitcast<f32>(near.y)) - borrowed_near / total;
+    // Limiting the detail both ways keeps the sum positive without raising it.
+    let diffuse = light + clamp(detail.rgb + light * detail.a, -light, light);
     textureStore(raw_light, cell, vec4u(pack_rgb9e5(storable(diffuse)), textureLoad(glossy_light, cell, 0).x, 0u, 0u));
 }

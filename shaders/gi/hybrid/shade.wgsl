@@ -19,7 +19,7 @@ import package::scene::{
     trace::{
         area_lights::{LightSample, emitter_density, mis_weight, sample_emitter, sample_sky, sky_density},
         surface_point::surface_point,
-        traverse::{ANY, CLOSEST, NONE, hit_corners, trace, tracer},
+        traverse::{ANY, BLURRED, CLOSEST, NONE, hit_corners, trace, tracer},
     },
 };
 
@@ -100,7 +100,7 @@ fn follow(first: WorldRay) -> vec3f {
     for (var reflections = 0u; ; reflections++) {
         let diffuse = ray.roughness < 0.0;
         let density = max(dot(ray.direction, ray.normal), 1e-6) / PI;
-        let hit = trace(ray.origin, ray.direction, UNBOUNDED, CLOSEST);
+        let hit = trace(ray.origin, ray.direction, UNBOUNDED, select(CLOSEST, BLURRED, diffuse));
         if hit.row == NONE {
             let weight = select(1.0, mis_weight(density, sky_density(ray.direction)), diffuse);
             radiance += throughput * sky_radiance(ray.direction, sky_mip(max(ray.roughness, 0.0))) * weight;

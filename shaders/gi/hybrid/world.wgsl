@@ -1,8 +1,8 @@
 // What the world-ray passes share. The cells are grouped in square blocks, and each block casts one diffuse ray a frame.
 
 import package::common::{
-    math::MAX_HALF,
-    packing::{pack_direction, unpack_direction},
+    math::quick_float,
+    packing::{pack_direction, pack_rgb9e5, unpack_direction, unpack_rgb9e5},
     random::hash,
     view::view,
 };
@@ -29,26 +29,26 @@ fn cell_in_block(block: vec2u, later: u32) -> vec2i {
     return vec2i(block * side + vec2u(turn % side, (turn + turn / side) % side));
 }
 
-// What a block's ray adds to the light that its cell found on the screen.
+// A block's ray, and what the screen found near the same cell.
 struct FarLight {
     depth: f32,
     normal: vec3f,
     // The ray's cell within the block.
     offset: vec2u,
-    // The world ray's light less the screen's. It may be negative.
-    excess: vec3f,
+    light: vec3f,
+    near: vec3f,
     // The share of directions that the screen left open.
     open: f32,
 }
 
 fn pack_far_light(far: FarLight) -> vec4u {
-    let excess = clamp(far.excess, vec3f(-MAX_HALF), vec3f(MAX_HALF));
     let place = pack_direction(far.normal, 8u) | (far.offset.x << 16u) | (far.offset.y << 24u);
-    return vec4u(bitcast<u32>(far.depth), pack2x16float(excess.rg), pack2x16float(vec2f(excess.b, far.open)), place);
+    let depth_and_open = (bitcast<u32>(far.depth) & ~255u) | u32(far.open * 255.0 + 0.5);
+    return vec4u(depth_and_open, pack_rgb9e5(far.light), pack_rgb9e5(far.near), place);
 }
 
 fn unpack_far_light(texel: vec4u) -> FarLight {
-    let rest = unpack2x16float(texel.z);
     let offset = vec2u((texel.w >> 16u) & 255u, texel.w >> 24u);
-    return FarLight(bitcast<f32>(texel.x), unpack_direction(texel.w, 8u), offset, vec3f(unpack2x16float(texel.y), rest.x), rest.y);
+    let open = quick_float(texel.x & 255u) * (1.0 / 255.0);
+    return FarLight(bitcast<f32>(texel.x), unpack_direction(texel.w, 8u), offset, unpack_rgb9e5(texel.y), unpack_rgb9e5(texel.z), open);
 }

@@ -20,7 +20,7 @@ var new_history: texture_storage_2d<rgba32uint, write>;
 var new_feedback: texture_storage_2d<rg32uint, write>;
 
 // Frame n gets a weight of this over n + this - 1. Above 1 it forgets the first frames, which lack further bounces.
-const FORGETTING = 3.0;
+const FORGETTING = 2.0;
 // Filtered light varies more from frame to frame than between neighbours. This share of the mean stands for the rest.
 const LEAST_DEVIATION = 0.05;
 // The least weight of a new frame on a mirror, and the roughness from which specular light blends as diffuse does.
@@ -65,15 +65,19 @@ fn main(
     @builtin(local_invocation_id) local: vec3u,
     @builtin(local_invocation_index) thread: u32,
 ) {
-    // The history is fetched first, to arrive while the tile loads.
     let cell = clamp_cell(vec2i(id.xy));
     let guide = load_guide(cell);
     let position = view_position(cell_point(cell), guide.depth);
-    var history = reproject(cell, position, guide.normal, load_motion(cell_pixel(cell, guide.corner), position));
+    // Most cells stand for their first pixel, whose motion can be fetched without waiting for the guide.
+    var motion = load_motion(cell_pixel(cell, vec2u(0u)), position);
     load_blur_tile(tile.xy, thread);
     if any(id.xy >= chain.size) {
         return;
     }
+    if any(guide.corner != vec2u(0u)) {
+        motion = load_motion(cell_pixel(cell, guide.corner), position);
+    }
+    var history = reproject(cell, position, guide.normal, motion);
     let blurred = blur(cell, guide, local.xy);
     let fresh = mean_of(blurred.diffuse);
     let depth_and_blur = (bitcast<u32>(guide.depth) & ~MOST_BLUR) | next_blur(guide.blur, history, fresh);

@@ -7,7 +7,7 @@ import package::common::{
 };
 import package::gi::{
     moments::{Moments, with_sample},
-    screen::{chain::{cell_point, cell_width, clamp_cell, load_guide}, texels::{Guide, MATTE, NO_SAMPLE, blur_share}},
+    screen::{chain::{cell_point, cell_width, clamp_cell, guide_cells}, texels::{Guide, MATTE, NO_SAMPLE, blur_share, unpack_guide}},
 };
 
 var noisy_light: texture_2d<u32>;
@@ -46,19 +46,34 @@ fn planar_depth(depth: f32) -> f32 {
     return select(-depth, 1.0 / depth, PERSPECTIVE);
 }
 
-// Every thread of the workgroup calls this.
+// The texels of one of the tile's cells.
+struct Fetched {
+    guide: vec2u,
+    light: vec2u,
+    inside: bool,
+}
+
+fn fetch_cell(tile: vec2u, index: u32) -> Fetched {
+    let wanted = vec2i(tile * BLUR_TILE + vec2u(index % BLUR_WIDTH, index / BLUR_WIDTH)) - BLUR_AXIS * BLUR_RADIUS;
+    let cell = clamp_cell(wanted);
+    return Fetched(textureLoad(guide_cells, cell, 0).xy, textureLoad(noisy_light, cell, 0).xy, all(cell == wanted));
+}
+
+fn share_cell(index: u32, fetched: Fetched) {
+    let guide = unpack_guide(fetched.guide.xyxy);
+    // A zero normal takes all weight from the sky and from beyond the border.
+    blur_surfaces[index] = vec4f(select(vec3f(0.0), guide.normal, fetched.inside && !is_sky(guide.depth)), planar_depth(guide.depth));
+    blur_light[index] = vec4u(bitcast<vec3u>(unpack_rgb9e5(fetched.light.x)), fetched.light.y);
+    blur_roughness[index] = guide.roughness;
+}
+
+// Every thread of the workgroup calls this. It fetches its two cells at once, to wait for memory only once.
 fn load_blur_tile(tile: vec2u, thread: u32) {
-    let corner = vec2i(tile * BLUR_TILE) - BLUR_AXIS * BLUR_RADIUS;
-    for (var index = thread; index < BLUR_CELLS; index += BLUR_TILE * BLUR_TILE) {
-        let wanted = corner + vec2i(vec2u(index % BLUR_WIDTH, index / BLUR_WIDTH));
-        let cell = clamp_cell(wanted);
-        let guide = load_guide(cell);
-        let light = textureLoad(noisy_light, cell, 0);
-        // A zero normal takes all weight from the sky and from beyond the border.
-        let counts = all(cell == wanted) && !is_sky(guide.depth);
-        blur_surfaces[index] = vec4f(select(vec3f(0.0), guide.normal, counts), planar_depth(guide.depth));
-        blur_light[index] = vec4u(bitcast<vec3u>(unpack_rgb9e5(light.x)), light.y);
-        blur_roughness[index] = guide.roughness;
+    let second = thread + BLUR_TILE * BLUR_TILE;
+    let fetched = array(fetch_cell(tile, thread), fetch_cell(tile, min(second, BLUR_CELLS - 1u)));
+    share_cell(thread, fetched[0]);
+    if second < BLUR_CELLS {
+        share_cell(second, fetched[1]);
     }
     workgroupBarrier();
 }

@@ -6,14 +6,15 @@ import package::common::{
     view::{direction_to_eye, is_sky, pixel_size, view, view_position},
 };
 import package::gi::{
-    combine::{reflected_indirect, store_combined},
+    combine::{load_base, reflected_indirect, store_combined},
     screen::{chain::{cell_point, cell_width, chain, clamp_cell}, texels::unpack_history},
 };
 
 var accumulated: texture_2d<u32>;
 
-@if(upsamples) const THREAD_SIDE = 2u;
-@if(!upsamples) const THREAD_SIDE = 1u;
+@if(upsamples) const THREAD_PIXELS = vec2u(2u, 2u);
+@if(!upsamples) const THREAD_PIXELS = vec2u(1u, 1u);
+const PIXEL_COUNT = THREAD_PIXELS.x * THREAD_PIXELS.y;
 // Every tap keeps this much weight, so that a pixel whose own cell shows another surface can use a neighbour's.
 const LEAST_BILINEAR = 0.03;
 
@@ -59,16 +60,25 @@ fn indirect_at(pixel: vec2i, taps: Taps) -> vec3f {
     return reflected_indirect(surface, to_eye, taps.diffuse * weights, taps.specular * weights) * scale;
 }
 
+fn pixel_of(first: vec2u, index: u32) -> vec2i {
+    return vec2i(min(first + vec2u(index % THREAD_PIXELS.x, index / THREAD_PIXELS.x), view.size - 1u));
+}
+
 @compute @workgroup_size(16, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let first = id.xy * THREAD_SIDE;
+    let first = id.xy * THREAD_PIXELS;
+    if any(first >= view.size) {
+        return;
+    }
     let taps = load_taps(vec2i(first >> vec2u(chain.shift)));
-    for (var index = 0u; index < THREAD_SIDE * THREAD_SIDE; index++) {
-        // Clamping, where a test would branch, lets the four pixels' fetches overlap.
-        let pixel = vec2i(min(first + vec2u(index & 1u, index >> 1u), view.size - 1u));
-        let indirect = indirect_at(pixel, taps);
-        if all(first < view.size) {
-            store_combined(pixel, indirect);
-        }
+    // No store comes before the last fetch, which lets all fetches be in flight together.
+    var bases: array<vec4f, PIXEL_COUNT>;
+    var indirect: array<vec3f, PIXEL_COUNT>;
+    for (var index = 0u; index < PIXEL_COUNT; index++) {
+        bases[index] = load_base(pixel_of(first, index));
+        indirect[index] = indirect_at(pixel_of(first, index), taps);
+    }
+    for (var index = 0u; index < PIXEL_COUNT; index++) {
+        store_combined(pixel_of(first, index), bases[index], indirect[index]);
     }
 }

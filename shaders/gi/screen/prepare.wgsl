@@ -1,7 +1,7 @@
 // Reads the GBuffer once, and writes the guide and every level of the pyramid.
 
 import package::common::{
-    brdf::has_specular,
+    brdf::{Surface, has_specular},
     gbuffer::{load_depth, load_surface},
     math::{max3, storable},
     packing::{pack_rgb9e5, unpack_rgb9e5},
@@ -49,6 +49,10 @@ fn choose_pixel(cell: vec2i, depths: vec4f) -> u32 {
     let best = min(min(ranked.x, ranked.y), min(ranked.z, ranked.w));
     let index = select(select(select(3u, 2u, ranked.z == best), 1u, ranked.y == best), 0u, ranked.x == best);
     return select(index, 0u, !is_sky(depths.x) && all(same_surface(depths, depths.x, 1.0) > vec4f(0.0)));
+}
+
+fn surface_at(pixel: vec2i) -> Surface {
+    return load_surface(pixel, direction_to_eye(view_position(vec2f(pixel) + 0.5, 1.0)));
 }
 
 struct LastFrame {
@@ -102,19 +106,23 @@ fn main(
         depths[index] = load_depth(cell_pixel(cell, corner_of(index)));
         colors[index] = load_direct(cell_pixel(cell, corner_of(index)));
     }
+    // Most cells take their first pixel, whose surface can be fetched without waiting for the depths.
+    var surface = surface_at(cell_pixel(cell, vec2u(0u)));
     let chosen = choose_pixel(cell, depths);
     let depth = select(select(depths.x, depths.y, chosen == 1u), select(depths.z, depths.w, chosen == 3u), chosen >= 2u);
     let pixel = cell_pixel(cell, corner_of(chosen));
     let position = view_position(vec2f(pixel) + 0.5, depth);
-    let surface = load_surface(pixel, direction_to_eye(position));
-
     let last = last_frame(pixel, position);
+    if chosen != 0u {
+        surface = surface_at(pixel);
+    }
+
     let weights = same_surface(depths, depth, cell_width());
     // A rough dielectric reflects little by its specular lobe, and leaving that texture unread saves bandwidth.
     var reflectance = surface.albedo;
     var roughness = MATTE;
     if surface.roughness <= chain.max_roughness || max3(surface.albedo) < METAL_ALBEDO {
-        let again = load_surface(pixel, surface.normal);
+        let again = surface_at(pixel);
         reflectance += SPECULAR_BOUNCE * again.f0;
         roughness = select(MATTE, min(surface.roughness, 0.98), has_specular(again) && surface.roughness <= chain.max_roughness);
     }

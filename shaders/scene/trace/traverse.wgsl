@@ -3,7 +3,7 @@
 // The buffer holds rows of four words:
 //   node      origin, exponents and inner mask | first child row, first leaf row, child metadata | then per axis
 //             the eight children's lower and upper planes, a byte each
-//   triangle  corner, flags | edge | edge | three vertex indices, instance
+//   triangle  corner, flags | edge, mean opacity | edge | three vertex indices, instance
 //   instance  three rows of the inverse transform | root row, instance
 
 import package::common::random::random;
@@ -41,6 +41,9 @@ const CLOSEST = 0u;
 const ANY = 1u;
 // The closest, passing through the back of one-sided triangles as the rasteriser does.
 const FROM_CAMERA = 2u;
+// The closest, where a masked triangle stops rays by its mean opacity. That is all diffuse light can show of it, and
+// needs no further fetch.
+const BLURRED = 3u;
 
 struct Hit {
     distance: f32,
@@ -150,8 +153,14 @@ fn meet_triangle(ray: TreeRay, row: u32, instance: u32, mode: u32, hit: ptr<func
     if mode == FROM_CAMERA && !found.front && (head.w & ONE_SIDED) != 0u {
         return;
     }
-    @if(holes) if (head.w & HAS_HOLES) != 0u && !stops(found) {
-        return;
+    @if(holes) if (head.w & HAS_HOLES) != 0u {
+        if mode == BLURRED {
+            if random() >= bitcast<f32>(bvh[row + 1u].w) {
+                return;
+            }
+        } else if !stops(found) {
+            return;
+        }
     }
     *hit = found;
 }

@@ -17,6 +17,7 @@ use obvhs::{
 };
 use rayon::prelude::*;
 
+use super::opacity::mean_opacity;
 use crate::scene::{Scene, SceneError, materials::has_holes, state::rows, upload::create_buffer};
 
 type Row = [u32; 4];
@@ -166,13 +167,17 @@ impl Tree {
         let of_instance = |&index: &usize| {
             let instance = &scene.instances[index];
             let transform = if in_render_space { instance.transform } else { Affine3A::IDENTITY };
+            let shape = &scene.geometry.shapes[instance.shape];
+            let vertices = &shape.source(&scene.asset).vertices;
             let material = &scene.asset.materials[instance.material];
             let flags = u32::from(has_holes(material))
                 | u32::from(!material.double_sided) << 1
                 | u32::from(transform.matrix3.determinant() < 0.0) << 2;
             scene.triangles(index, transform).map(move |([a, b, c], [i, j, k])| {
+                let corners = [i, j, k].map(|index| &vertices[(index - shape.first_vertex) as usize]);
+                let opacity = mean_opacity(&scene.asset, material, corners);
                 let row = |point: Vec3, last: u32| [point.x.to_bits(), point.y.to_bits(), point.z.to_bits(), last];
-                let leaf = [row(a, flags), row(b - a, 0), row(c - a, 0), [i, j, k, index as u32]];
+                let leaf = [row(a, flags), row(b - a, opacity.to_bits()), row(c - a, 0), [i, j, k, index as u32]];
                 (Triangle { v0: a.into(), v1: b.into(), v2: c.into() }, leaf)
             })
         };

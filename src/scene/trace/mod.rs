@@ -3,6 +3,7 @@
 mod atlas;
 mod bvh;
 mod emitters;
+mod opacity;
 mod probe;
 
 pub use atlas::TextureDetail;
