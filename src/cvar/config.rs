@@ -10,10 +10,7 @@ use super::{CvarError, Settings, Value};
 impl Settings {
     /// Sets every variable that a TOML document names. On an error nothing changes.
     pub fn apply_toml(&mut self, text: &str) -> Result<(), CvarError> {
-        let at = |offset: usize, cause: String| CvarError::Config {
-            line: text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1,
-            cause,
-        };
+        let at = |offset: usize, cause: String| CvarError::Config { line: line_at(text, offset), cause };
         let table = DeTable::parse(text)
             .map_err(|error| at(error.span().map_or(0, |span| span.start), error.message().trim().into()))?;
         let mut entries = Vec::new();
@@ -42,6 +39,11 @@ impl Settings {
         };
         self.chosen().map(line).collect()
     }
+}
+
+/// The line, counting from 1, that holds a byte.
+pub(crate) fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
 }
 
 fn flatten<'a>(prefix: &str, table: &'a DeTable<'a>, entries: &mut Vec<(String, &'a Spanned<DeValue<'a>>)>) {

@@ -7,5 +7,6 @@ mod value;
 pub mod vars;
 
 pub use choices::*;
+pub(crate) use config::line_at;
 pub use settings::{Cvar, CvarError, Declaration, Settings};
 pub use value::{CvarType, Kind, Value};

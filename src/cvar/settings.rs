@@ -32,6 +32,8 @@ pub enum CvarError {
     BadValue { name: String, value: String, expected: String },
     #[error("`{0}` is not of the form NAME=VALUE")]
     NotAnAssignment(String),
+    #[error("{0} is a built-in variable")]
+    BuiltIn(String),
     #[error("line {line}: {cause}")]
     Config { line: usize, cause: String },
 }
@@ -51,17 +53,24 @@ pub enum CvarError {
 pub struct Settings {
     declarations: Cow<'static, [Declaration]>,
     chosen: Vec<Option<Value>>,
+    /// The defaults of the variables declared at run time, which follow the built-in ones.
+    added_defaults: Vec<Value>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { declarations: Cow::Borrowed(vars::DECLARATIONS), chosen: vec![None; vars::DECLARATIONS.len()] }
+        Self {
+            declarations: Cow::Borrowed(vars::DECLARATIONS),
+            chosen: vec![None; vars::DECLARATIONS.len()],
+            added_defaults: Vec::new(),
+        }
     }
 }
 
 impl PartialEq for Settings {
     fn eq(&self, other: &Self) -> bool {
-        self.chosen == other.chosen
+        let (own, others) = (self.chosen(), other.chosen());
+        own.map(|(each, value)| (&each.name, value)).eq(others.map(|(each, value)| (&each.name, value)))
     }
 }
 
@@ -101,6 +110,43 @@ impl Settings {
         Ok(())
     }
 
+    /// Adds a variable at run time, or redefines one added earlier. The user's value stays if it is still allowed.
+    ///
+    /// ```
+    /// use wgpu_ssgi::cvar::{Kind, Settings, Value};
+    ///
+    /// let mut settings = Settings::default();
+    /// settings.declare("fog.density", Kind::Float(0.0, 1.0), Value::Float(0.1), "Extinction per metre.")?;
+    /// settings.assign("fog.density=0.5")?;
+    /// assert_eq!(settings.value("fog.density")?, Value::Float(0.5));
+    /// # Ok::<(), wgpu_ssgi::cvar::CvarError>(())
+    /// ```
+    pub fn declare(&mut self, name: &str, kind: Kind, default: Value, help: &str) -> Result<(), CvarError> {
+        if !kind.allows(&default) {
+            return Err(CvarError::BadValue { name: name.into(), value: default.to_string(), expected: kind.range() });
+        }
+        let index = self.position(name).unwrap_or(self.declarations.len());
+        let added = index.checked_sub(vars::DECLARATIONS.len()).ok_or_else(|| CvarError::BuiltIn(name.into()))?;
+        let declaration = Declaration {
+            name: name.to_lowercase().into(),
+            kind,
+            unit: "",
+            help: help.to_owned().into(),
+            // `added_defaults` takes its place.
+            default: |_| Value::Bool(false),
+        };
+        if index == self.declarations.len() {
+            self.declarations.to_mut().push(declaration);
+            self.chosen.push(None);
+            self.added_defaults.push(default);
+        } else {
+            self.chosen[index].take_if(|value| !declaration.kind.allows(value));
+            self.declarations.to_mut()[index] = declaration;
+            self.added_defaults[added] = default;
+        }
+        Ok(())
+    }
+
     /// Every variable, in the order of declaration.
     pub fn declarations(&self) -> &[Declaration] {
         &self.declarations
@@ -118,7 +164,9 @@ impl Settings {
 
     /// What a variable would be had the user not set it.
     pub fn default_of(&self, declaration: &Declaration) -> Value {
-        (declaration.default)(self)
+        let mut added = self.declarations[vars::DECLARATIONS.len()..].iter().zip(&self.added_defaults);
+        let found = added.find(|(each, _)| each.name == declaration.name);
+        found.map_or_else(|| (declaration.default)(self), |(_, default)| default.clone())
     }
 
     /// The variables that the user set, with their values.
@@ -142,9 +190,13 @@ impl Settings {
         Ok(())
     }
 
+    fn position(&self, name: &str) -> Option<usize> {
+        self.declarations.iter().position(|each| each.name.eq_ignore_ascii_case(name))
+    }
+
     fn find(&self, name: &str) -> Result<usize, CvarError> {
         let name = name.trim();
-        self.declarations.iter().position(|each| each.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+        self.position(name).ok_or_else(|| {
             let typed = name.to_lowercase();
             let distance = |known: &&str| (!known.contains(&typed), strsim::damerau_levenshtein(known, &typed));
             let nearest = self.declarations.iter().map(|each| &*each.name).min_by_key(distance);

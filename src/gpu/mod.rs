@@ -2,6 +2,7 @@
 
 mod device;
 mod layout;
+mod locate;
 mod pipeline;
 mod readback;
 mod reflect;
@@ -15,7 +16,7 @@ pub(crate) use pipeline::{Pipeline, Program};
 pub use pipeline::{PipelineKey, Pipelines, RasterState};
 pub use readback::{Pixels, Readback};
 pub use reflect::Linked;
-pub(crate) use reflect::{Binding, SamplerKind};
+pub(crate) use reflect::{Binding, SamplerKind, is_filterable};
 pub use shaders::{ShaderError, Shaders};
 pub(crate) use timer::Timer;
 pub use timer::{FrameTiming, PassTiming};

@@ -53,8 +53,10 @@ impl Pipelines {
         Self { device: device.clone(), shaders: Shaders::default(), built: HashMap::new() }
     }
 
-    /// Takes sources from `shaders` from now on, and rebuilds every pipeline. If one fails, nothing changes.
-    pub fn set_shaders(&mut self, shaders: Shaders) -> Result<(), ShaderError> {
+    /// Takes sources from `shaders` from now on, and rebuilds every pipeline. Added sources stay. If one fails,
+    /// nothing changes.
+    pub fn set_shaders(&mut self, mut shaders: Shaders) -> Result<(), ShaderError> {
+        shaders.inherit(&self.shaders);
         self.built = build_all(&self.device, &shaders, self.built.keys().collect())?.into_iter().collect();
         self.shaders = shaders;
         Ok(())
@@ -64,6 +66,13 @@ impl Pipelines {
     pub fn add_shader(&mut self, path: &str, source: impl Into<String>) {
         self.shaders.add(path, source);
         self.built.retain(|key, _| key.shader != path);
+    }
+
+    /// Adds a source that came from `file`, and links it now, so that its errors come before any frame.
+    pub fn add_shader_file(&mut self, path: &str, file: String, source: String) -> Result<Linked, ShaderError> {
+        self.shaders.add_file(path, file, source);
+        self.built.retain(|key, _| key.shader != path);
+        self.shaders.link(path, &[])
     }
 
     /// Every variant built so far.

@@ -2,7 +2,7 @@
 
 use wgpu::naga::{self, AddressSpace, ImageClass, ScalarKind, TypeInner, valid::ModuleInfo};
 
-use super::{FieldInfo, Scalar};
+use super::{FieldInfo, Scalar, locate::Fault};
 
 /// The samplers that every shader can name, and that no pass needs to bind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +33,11 @@ impl SamplerKind {
             ..Default::default()
         })
     }
+}
+
+/// Whether a linear sampler can read the format.
+pub(crate) fn is_filterable(format: wgpu::TextureFormat, features: wgpu::Features) -> bool {
+    format.sample_type(None, Some(features)) == Some(wgpu::TextureSampleType::Float { filterable: true })
 }
 
 /// A field of a WGSL struct; `scalar` is `None` for a type that [`Field`](super::Field) does not cover.
@@ -84,8 +89,9 @@ pub struct Linked {
 
 impl Linked {
     /// Parses WGSL and puts every resource without `@group` into group 0.
-    pub(super) fn new(source: &str) -> Result<Self, String> {
-        let mut module = naga::front::wgsl::parse_str(source).map_err(|error| error.emit_to_string(source))?;
+    pub(super) fn new(source: &str) -> Result<Self, Fault> {
+        let mut module = naga::front::wgsl::parse_str(source)
+            .map_err(|error| Fault::new(error.message().into(), error.labels().map(|(span, _)| span)))?;
         let mut unbound: Vec<_> = module.global_variables.iter_mut().map(|(_, variable)| variable).collect();
         unbound.retain(|variable| {
             let resource =
@@ -98,8 +104,16 @@ impl Linked {
         let capabilities = naga::valid::Capabilities::default() | naga::valid::Capabilities::SHADER_FLOAT16_IN_FLOAT32;
         let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), capabilities)
             .validate(&module)
-            .map_err(|error| error.emit_to_string(source))?;
-        let bindings = module.global_variables.iter().filter_map(|(handle, _)| reflect(&module, &info, handle));
+            .map_err(|error| {
+                let causes =
+                    std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |each| each.source());
+                let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
+                Fault::new(message, error.spans().last().map(|(span, _)| *span))
+            })?;
+        let bindings = module.global_variables.iter().filter_map(|(handle, _)| {
+            let located = |message| Fault::new(message, Some(module.global_variables.get_span(handle)));
+            Some(reflect(&module, &info, handle)?.map_err(located))
+        });
         Ok(Self { bindings: bindings.collect::<Result<_, _>>()?, module, info })
     }
 }

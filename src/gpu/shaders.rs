@@ -5,7 +5,7 @@ use std::{borrow::Cow, collections::HashMap, path::PathBuf};
 use include_dir::{Dir, include_dir};
 use wesl::{ModulePath, ResolveError, Resolver, syntax::PathOrigin};
 
-use super::Linked;
+use super::{Linked, locate};
 
 static EMBEDDED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/shaders");
 
@@ -22,6 +22,8 @@ pub struct ShaderError {
 pub struct Shaders {
     folder: Option<PathBuf>,
     added: HashMap<String, String>,
+    /// What errors call an added source that came from a file.
+    file_names: HashMap<String, String>,
 }
 
 impl Shaders {
@@ -33,6 +35,18 @@ impl Shaders {
     /// Adds a source, or replaces one. It may import the built-in ones.
     pub fn add(&mut self, path: &str, source: impl Into<String>) {
         self.added.insert(path.into(), source.into());
+    }
+
+    /// Adds a source whose errors name `file`.
+    pub fn add_file(&mut self, path: &str, file: String, source: impl Into<String>) {
+        self.add(path, source);
+        self.file_names.insert(path.into(), file);
+    }
+
+    /// Takes over the added sources of `older` that it has no source of its own for.
+    pub(super) fn inherit(&mut self, older: &Self) {
+        self.added = older.added.clone().into_iter().chain(self.added.drain()).collect();
+        self.file_names = older.file_names.clone().into_iter().chain(self.file_names.drain()).collect();
     }
 
     /// The path and text of every built-in source.
@@ -55,9 +69,10 @@ impl Shaders {
         options.features.flags.extend(features.iter().map(|&name| (name.to_owned(), true.into())));
         let root = ModulePath::new(PathOrigin::Absolute, shader.split('/').map(String::from).collect());
         // Names stay as written, because passes bind resources by name.
-        let linked =
-            wesl::compile(&root, self, &wesl::NoMangler, &options).map_err(|error| failed(error.to_string()))?;
-        Linked::new(&linked.to_string()).map_err(failed)
+        let linked = wesl::compile(&root, self, &wesl::NoMangler, &options)
+            .map_err(|error| failed(locate::link_error(self, &root, error)))?;
+        let text = linked.to_string();
+        Linked::new(&text).map_err(|fault| failed(locate::compile_error(self, &root, &linked, &text, fault)))
     }
 }
 
@@ -80,6 +95,7 @@ impl Resolver for Shaders {
     }
 
     fn display_name(&self, path: &ModulePath) -> Option<String> {
-        Some(format!("{}.wgsl", path.components.join("/")))
+        let name = path.components.join("/");
+        Some(self.file_names.get(&name).cloned().unwrap_or_else(|| format!("{name}.wgsl")))
     }
 }

@@ -59,7 +59,7 @@ impl BindGroups {
             if let Some(fields) = frame.declared[resource.id].fields {
                 binding.check_fields(fields).map_err(failed)?;
             }
-            bound.push((binding, bind(binding, object, *part).map_err(failed)?));
+            bound.push((binding, bind(binding, object, *part, frame.device.features()).map_err(failed)?));
         }
         let samplers = pipeline.bindings.iter().filter_map(|binding| Some((binding, binding.sampler?)));
         bound.extend(samplers.map(|(binding, kind)| (binding, Bound::Sampler(&frame.samplers[kind as usize]))));
@@ -89,7 +89,7 @@ impl BindGroups {
     }
 }
 
-fn bind<'a>(binding: &Binding, object: &'a Object, part: Part) -> Result<Bound<'a>, String> {
+fn bind<'a>(binding: &Binding, object: &'a Object, part: Part, features: wgpu::Features) -> Result<Bound<'a>, String> {
     use wgpu::BindingType as Type;
     let name = &binding.name;
     match (binding.entry.ty, object) {
@@ -98,6 +98,12 @@ fn bind<'a>(binding: &Binding, object: &'a Object, part: Part) -> Result<Bound<'
         }
         (Type::StorageTexture { format, .. }, Object::Texture(texture)) if format != texture.format() => {
             Err(format!("`{name}` is {:?}, but the shader writes {format:?}", texture.format()))
+        }
+        (
+            Type::Texture { sample_type: wgpu::TextureSampleType::Float { filterable: true }, .. },
+            Object::Texture(texture),
+        ) if !crate::gpu::is_filterable(texture.format(), features) => {
+            Err(format!("`{name}` is {:?}, which cannot be filtered", texture.format()))
         }
         (
             Type::Texture { view_dimension, .. } | Type::StorageTexture { view_dimension, .. },

@@ -197,6 +197,20 @@ impl<'a> Graph<'a> {
         &self.exposed
     }
 
+    /// Zeroes what the last frame exported and this one does not.
+    pub(super) fn clear_lapsed_exports(&mut self) {
+        let lapsed = self.memory.exports.iter().filter(|export| {
+            export.owned
+                && export.texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
+                && self.exports.iter().all(|(name, _)| *name != export.name)
+                && !self.memory.is_claimed(&export.texture)
+        });
+        for texture in lapsed.map(|export| export.texture.clone()).collect::<Vec<_>>() {
+            let target = self.import("lapsed export", &texture).mip(0).layer(0);
+            self.raster("clear export").clear(target).draw(Vec::new(), Vec::new());
+        }
+    }
+
     fn add_texture(&mut self, name: Name, desc: TextureDesc, source: Source) -> Texture {
         Texture { id: self.add(name, Desc::Texture(desc), source, None), desc, part: Part::default() }
     }

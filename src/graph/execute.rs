@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use super::{
     Command, Graph, GraphError, MemoryUse,
     bind::{Resolved, view},
-    memory::Allocation,
+    memory::{Allocation, Export},
     pass::{Declaration, Target, Work},
     plan::Plan,
     resource::{Object, Source},
@@ -54,6 +54,7 @@ impl Executor {
     }
 
     fn record(&mut self, graph: &mut Graph<'_>, encoder: &mut wgpu::CommandEncoder) -> Result<(), GraphError> {
+        graph.clear_lapsed_exports();
         let plan = graph.plan()?;
         let objects = self.allocate(graph, &plan, encoder)?;
         let passes: Vec<&Declaration> = plan.passes.iter().map(|&index| &graph.passes[index]).collect();
@@ -85,7 +86,10 @@ impl Executor {
                 |pass: &&Declaration| PassTiming { name: pass.label.clone(), gi: pass.gi, start_ms: 0.0, end_ms: 0.0 };
             memory.timer.end(&self.queue, encoder, slot, passes.iter().map(untimed).collect());
         }
-        let export = |(name, id): &(super::Name, usize)| Some((name.clone(), frame.texture(*id)?.clone()));
+        let export = |(name, id): &(super::Name, usize)| {
+            let owned = matches!(frame.declared[*id].source, Source::Kept { .. });
+            Some(Export { name: name.clone(), texture: frame.texture(*id)?.clone(), owned })
+        };
         memory.exports = graph.exports.iter().filter_map(export).collect();
         Ok(())
     }

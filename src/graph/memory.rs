@@ -66,13 +66,22 @@ pub struct MemoryUse {
     pub pooled: bool,
 }
 
+/// A texture that a frame left for its caller.
+#[derive(Debug)]
+pub(super) struct Export {
+    pub name: Name,
+    pub texture: wgpu::Texture,
+    /// The graph made it.
+    pub owned: bool,
+}
+
 /// A view's history, exports and timings. Dropping it frees them.
 #[derive(Debug, Default)]
 pub struct ViewMemory {
     pub(super) kept: HashMap<Name, Entry>,
     /// The pool itself holds weak references: a pooled resource lives while some view's latest frame used it.
     pub(super) pooled: Vec<Arc<Allocation>>,
-    pub(super) exports: Vec<(Name, wgpu::Texture)>,
+    pub(super) exports: Vec<Export>,
     pub(super) bind_groups: BindGroups,
     pub(super) timer: Timer,
     pub(super) uses: Vec<MemoryUse>,
@@ -85,9 +94,10 @@ impl ViewMemory {
         self.bind_groups = BindGroups::default();
     }
 
-    /// The texture that the latest frame exported under this name.
+    /// The texture that the latest frame exported under this name. The first frame that no longer exports it clears
+    /// it to zero, for whoever still holds it.
     pub fn export(&self, name: &str) -> Option<&wgpu::Texture> {
-        self.exports.iter().find(|(exported, _)| exported == name).map(|(_, texture)| texture)
+        self.exports.iter().find(|export| export.name == name).map(|export| &export.texture)
     }
 
     /// The timings that have come back since the last call, oldest first.
@@ -128,6 +138,12 @@ impl ViewMemory {
         let half = entry.written.map_or(0, |(half, _)| half ^ usize::from(swaps));
         (entry.stamp, entry.claimed) = (stamp, Some(half));
         (entry.written.is_some_and(|(_, written)| written == stamp), half)
+    }
+
+    /// Whether the frame being declared has asked for this texture.
+    pub(super) fn is_claimed(&self, texture: &wgpu::Texture) -> bool {
+        let mut halves = self.kept.values().filter(|entry| entry.claimed.is_some()).flat_map(|entry| &entry.halves);
+        halves.any(|half| matches!(half, Some(Allocation { object: Object::Texture(own), .. }) if own == texture))
     }
 
     /// Ends a recorded frame, freeing what it did not ask for.
