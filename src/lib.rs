@@ -1,7 +1,12 @@
 //! A deferred glTF renderer with real-time screen-space global illumination.
 //!
+//! - [`embed`] adds the GI to another wgpu engine.
+//! - `renderer` is the whole renderer, which a [`frame::Extension`] or a `pipeline` file adds passes to.
+//!
 //! A module imports only from those declared above it. Without default features the crate is the render graph and
 //! the screen-space GI alone.
+
+pub use {glam, wgpu};
 
 pub mod cvar;
 
@@ -19,14 +24,16 @@ pub mod scene;
 
 pub mod gi;
 
+pub mod embed;
+
 #[cfg(feature = "scene")]
 pub mod passes;
 
 #[cfg(feature = "scene")]
-pub mod renderer;
+pub mod pipeline;
 
 #[cfg(feature = "scene")]
-pub mod pipeline;
+pub mod renderer;
 
 #[cfg(feature = "scene")]
 pub mod measure;
@@ -38,3 +45,9 @@ pub mod viewer;
 #[cfg(feature = "app")]
 #[doc(hidden)]
 pub mod cli;
+
+/// Compiles the examples in the manual.
+#[cfg(all(doctest, feature = "scene"))]
+#[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/pipelines.md")]
+struct Manual;

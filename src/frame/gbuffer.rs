@@ -29,5 +29,9 @@ impl GBuffer {
             .read("gbuffer_albedo", self.albedo)
             .read("gbuffer_specular", self.specular)
             .read_if("has_motion", "gbuffer_motion", self.motion)
+            .with(|pass| match self.view.packing {
+                Some(packing) => packing.bind(pass),
+                None => pass,
+            })
     }
 }

@@ -2,11 +2,13 @@
 
 mod extension;
 mod gbuffer;
+mod packing;
 mod sky;
 mod view;
 
 pub use extension::{Extension, Frame, InjectionPoint};
 pub use gbuffer::GBuffer;
+pub(crate) use packing::{Packing, PackingUniform};
 pub use sky::Sky;
 pub use view::{Eye, FrameView, ViewInfo};
 

@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DMat4, Mat4, UVec2, Vec2, Vec4};
 
+use super::Packing;
 use crate::graph::{Buffer, Graph, Pass};
 
 /// A camera in one frame. View space is right-handed and looks down -Z; clip depth runs from 0 to 1, either way round.
@@ -93,6 +94,8 @@ crate::gpu_struct! {
 pub struct FrameView {
     pub info: ViewInfo,
     uniform: Buffer,
+    /// How the view's GBuffer differs from the renderer's own, if it does.
+    pub(crate) packing: Option<Packing>,
 }
 
 impl FrameView {
@@ -126,7 +129,7 @@ impl FrameView {
             history_exposure: eye.pre_exposure / previous.pre_exposure,
             frame,
         });
-        Self { info, uniform }
+        Self { info, uniform, packing: None }
     }
 
     /// Binds what `common/view.wgsl` declares.

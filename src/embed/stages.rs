@@ -1,0 +1,74 @@
+//! The stages of the chain, for a host to replace.
+
+use super::{HostFrame, Output};
+use crate::{
+    cvar::{Denoise, Settings, vars},
+    gi::{
+        Inputs,
+        screen::{Ambient, Chain},
+    },
+    graph::{Graph, Texture},
+};
+
+/// Light after the denoise stage.
+#[derive(Clone, Copy, Debug)]
+pub struct Denoised {
+    pub light: Texture,
+    /// It is filtered along X only. The built-in accumulate stage then filters along Y in the same pass.
+    pub needs_y: bool,
+}
+
+/// The stages of `screen`, in order. Override any of them, and pass the result to [`Gi::render_with`](super::Gi).
+///
+/// They pass light on as `shaders/gi/screen/texels.wgsl` describes. `examples/atrous.rs` replaces the denoiser.
+///
+/// ```
+/// use wgpu_ssgi::{cvar::Settings, embed::{Denoised, Stages}, gi::screen::Chain, graph::{Graph, Texture}};
+///
+/// struct Unfiltered;
+///
+/// impl Stages for Unfiltered {
+///     fn denoise(&self, _: &mut Graph, _: &Chain, raw: Texture, _: &Settings) -> Denoised {
+///         Denoised { light: raw, needs_y: false }
+///     }
+/// }
+/// ```
+pub trait Stages {
+    /// Casts this frame's rays.
+    fn march(&self, graph: &mut Graph, chain: &Chain, ambient: &Ambient) -> Texture {
+        chain.march(graph, ambient)
+    }
+
+    /// Filters their light in space.
+    fn denoise(&self, graph: &mut Graph, chain: &Chain, raw: Texture, settings: &Settings) -> Denoised {
+        let filters = settings.get(vars::DENOISE) != Denoise::Off;
+        Denoised { light: if filters { chain.denoise_x(graph, raw) } else { raw }, needs_y: filters }
+    }
+
+    /// Blends it into the history. Further bounces come from the history that [`Chain::accumulate`] writes.
+    fn accumulate(&self, graph: &mut Graph, chain: &Chain, denoised: Denoised) -> Texture {
+        chain.accumulate(graph, denoised.light, denoised.needs_y)
+    }
+
+    /// Brings it to full resolution and reflects it off each pixel's material.
+    fn composite(&self, graph: &mut Graph, chain: &Chain, accumulated: Texture, output: Output) -> Texture {
+        chain.composite(graph, accumulated, output)
+    }
+}
+
+pub(super) fn run(
+    graph: &mut Graph,
+    stages: &dyn Stages,
+    inputs: &Inputs,
+    ambient: &Ambient,
+    settings: &Settings,
+    frame: &HostFrame,
+) -> Texture {
+    graph.gi(|graph| {
+        let chain = Chain::prepare(graph, inputs, settings, frame.most_age);
+        let raw = stages.march(graph, &chain, ambient);
+        let denoised = stages.denoise(graph, &chain, raw, settings);
+        let accumulated = stages.accumulate(graph, &chain, denoised);
+        stages.composite(graph, &chain, accumulated, frame.output)
+    })
+}
