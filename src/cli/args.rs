@@ -71,6 +71,9 @@ pub struct StageArguments {
     /// An equirectangular sky
     #[arg(long, value_name = "FILE.hdr|.exr")]
     pub env: Option<PathBuf>,
+    /// Add the passes of a pipeline file; repeatable
+    #[arg(long, value_name = "FILE.toml")]
+    pub pipeline: Vec<PathBuf>,
     /// Part of an adapter's name [default: a discrete GPU if there is one]
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,

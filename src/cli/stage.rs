@@ -1,13 +1,16 @@
 //! Turns the options that all commands share into a scene and a view.
 
+use std::path::Path;
+
 use glam::UVec2;
 
-use super::{Failure, args::StageArguments, report};
+use super::{Failure, args::StageArguments, output::OutputFile, report};
 use crate::{
     asset::{self, Asset, LoadOptions},
     cvar::Settings,
     gpu::{Gpu, GpuOptions, Shaders},
-    renderer::{Offscreen, Renderer, View},
+    pipeline::{self, ImageFormat},
+    renderer::{Offscreen, Radiance, Renderer, View},
     scene::{Camera, Scene, SceneOptions},
 };
 
@@ -30,6 +33,9 @@ impl Stage {
 
     pub fn with_timestamps(arguments: &StageArguments, timestamps: bool) -> Result<Self, Failure> {
         let gpu_options = GpuOptions { timestamps, ..arguments.gpu_options() };
+        for path in &arguments.pipeline {
+            pipeline::declare_variables(path, &mut Settings::default())?;
+        }
         let settings = arguments.settings()?;
         let (loaded, gpu) = rayon::join(|| arguments.load(), || Gpu::new(&gpu_options));
         let ((asset, options), gpu) = (loaded?, gpu?);
@@ -37,6 +43,9 @@ impl Stage {
         let camera = arguments.camera(&scene)?;
         let mut offscreen = Offscreen::new(&gpu);
         arguments.configure(&mut offscreen.renderer)?;
+        if let Some(error) = offscreen.renderer.reload_pipelines().into_iter().next() {
+            return Err(error.into());
+        }
         report::scene(&gpu, arguments.size, &scene, &scene.illumination(&settings)?);
         Ok(Self { offscreen, scene, settings, camera, size: arguments.size })
     }
@@ -45,17 +54,34 @@ impl Stage {
     pub fn view(&self, settings: Settings) -> View {
         View::new(self.size, self.camera).with_settings(settings)
     }
+
+    /// Saves what pipelines export as images beside `output`, as `STEM.PIPELINE.BUFFER.png` or `.exr`.
+    pub fn write_exports(&self, view: &View, output: &Path) -> Result<(), Failure> {
+        self.offscreen.renderer.image_exports(view).into_iter().try_for_each(|export| {
+            let file = |extension| OutputFile::new(&output.with_extension(format!("{}.{extension}", export.name)));
+            let pixels = self.offscreen.read(&export.texture)?;
+            match export.format {
+                ImageFormat::Png => file("png")?.write_png(&pixels),
+                ImageFormat::Exr => file("exr")?.write_exr(&Radiance::new(&pixels, 1.0)),
+            }
+        })
+    }
 }
 
 impl StageArguments {
+    /// A broken pipeline is no failure here, since the viewer goes on without it and without its variables.
     pub fn settings(&self) -> Result<Settings, Failure> {
         let mut settings = Settings::default();
+        let broken = self.pipeline.iter().filter(|path| pipeline::declare_variables(path, &mut settings).is_err());
+        let broken: Vec<_> = broken.map(|path| format!("{}.", pipeline::name_of(path))).collect();
         if let Some(path) = &self.config {
             let failed = |cause: String| Failure::Failed(format!("{}: {cause}", path.display()));
             let text = std::fs::read_to_string(path).map_err(|error| failed(error.to_string()))?;
             settings.apply_toml(&text).map_err(|error| failed(error.to_string()))?;
         }
-        for assignment in &self.set {
+        for assignment in
+            self.set.iter().filter(|each| !broken.iter().any(|prefix| each.to_lowercase().starts_with(prefix)))
+        {
             settings.assign(assignment).map_err(|error| Failure::Usage(error.to_string()))?;
         }
         Ok(settings)
@@ -88,10 +114,14 @@ impl StageArguments {
         Ok(scene)
     }
 
+    /// Loads shaders and pipelines. [`Renderer::reload_pipelines`] returns the errors of the pipelines.
     pub fn configure(&self, renderer: &mut Renderer) -> Result<(), Failure> {
         if let Some(folder) = &self.shaders {
             std::fs::read_dir(folder).map_err(|error| Failure::Failed(format!("{}: {error}", folder.display())))?;
             renderer.pipelines().set_shaders(Shaders::in_folder(folder.clone()))?;
+        }
+        for path in &self.pipeline {
+            renderer.load_pipeline(path).ok();
         }
         Ok(())
     }

@@ -26,6 +26,8 @@ pub use offscreen::{Offscreen, Radiance};
 pub use sway::Sway;
 pub use view::View;
 
+use std::path::Path;
+
 use glam::UVec2;
 
 use crate::{
@@ -33,6 +35,7 @@ use crate::{
     gi::GiExtension,
     gpu::{Gpu, GpuError, Pipelines},
     graph::{Executor, GraphError},
+    pipeline::{FrameContext, ImageExport, PipelineError, PipelineFiles, Source, SourceHandle},
     scene::{Scene, SceneError},
 };
 
@@ -49,6 +52,9 @@ pub enum RenderError {
     Graph(#[from] GraphError),
     #[error(transparent)]
     Gpu(#[from] GpuError),
+    /// Later frames go on without the pipeline.
+    #[error(transparent)]
+    Pipeline(#[from] PipelineError),
 }
 
 /// What a frame leaves. The view's next frame overwrites it.
@@ -67,6 +73,7 @@ pub struct Renderer {
     gpu: Gpu,
     executor: Executor,
     extensions: extensions::Extensions,
+    files: PipelineFiles,
     _gi: ExtensionHandle,
 }
 
@@ -75,7 +82,13 @@ impl Renderer {
     pub fn new(gpu: &Gpu) -> Self {
         let mut extensions = extensions::Extensions::default();
         let gi = extensions.add(GiExtension);
-        Self { gpu: gpu.clone(), executor: Executor::new(&gpu.device, &gpu.queue), extensions, _gi: gi }
+        Self {
+            gpu: gpu.clone(),
+            executor: Executor::new(&gpu.device, &gpu.queue),
+            extensions,
+            files: PipelineFiles::new(gpu),
+            _gi: gi,
+        }
     }
 
     /// The device that it renders on.
@@ -93,6 +106,27 @@ impl Renderer {
         self.extensions.add(extension)
     }
 
+    /// Runs a [pipeline file](crate::pipeline) from now on. One that fails is still watched for a correction.
+    pub fn load_pipeline(&mut self, path: &Path) -> Result<(), PipelineError> {
+        self.files.load(path, &mut self.executor.pipelines)
+    }
+
+    /// Loads again each pipeline whose files have changed, and returns why any pipeline is not running. When nothing
+    /// has changed it only reads the files' dates, so it can be called in every frame.
+    pub fn reload_pipelines(&mut self) -> Vec<PipelineError> {
+        self.files.reload(&mut self.executor.pipelines)
+    }
+
+    /// Adds a source to the pipeline of this name until the handle is dropped.
+    pub fn activate_pipeline(&mut self, name: &str, source: Source) -> Result<SourceHandle, PipelineError> {
+        self.files.activate(name, source)
+    }
+
+    /// The buffers that pipelines export as images, of those that the view's latest frame filled.
+    pub fn image_exports(&self, view: &View) -> Vec<ImageExport> {
+        self.files.image_exports(&view.memory)
+    }
+
     /// Records one frame of `view` into `encoder`. It neither submits nor waits.
     pub fn render(
         &mut self,
@@ -105,8 +139,13 @@ impl Renderer {
         if view.size.min_element() == 0 || view.size.max_element() > limit {
             return Err(RenderError::Size { size: view.size, limit });
         }
+        self.files.declare_variables(&mut view.settings);
         let result = view.begin_frame(scene).and_then(|start| {
             let mut graph = crate::graph::Graph::new(&mut view.memory);
+            let context =
+                FrameContext { scene, view: &view.name, info: start.info, size: start.size, settings: &start.settings };
+            let runs = self.files.begin_frame(&mut graph, &context)?;
+            let _for_this_frame: Vec<_> = runs.into_iter().map(|run| self.extensions.add(run)).collect();
             let declared = frame_order::declare(&mut graph, scene, &view.name, &start, &self.extensions);
             view.buffers = graph.exposed().iter().map(|exposed| exposed.name.clone()).collect();
             let pre_exposure = declared?;

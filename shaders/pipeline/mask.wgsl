@@ -1,0 +1,28 @@
+// The object mask: the tag of the node that each pixel shows, or 0.
+
+import package::scene::{draw::{VertexInput, draw_items, draw_vertex}, material::material_opacity, vertex::instances};
+
+var<storage> node_tags: array<u32>;
+
+struct Varyings {
+    @builtin(position) clip: vec4f,
+    @location(0) uv: vec4f,
+    @location(1) color: vec4f,
+    @location(2) @interpolate(flat) material: u32,
+    @location(3) @interpolate(flat) tag: u32,
+}
+
+@vertex
+fn vertex_main(input: VertexInput) -> Varyings {
+    let drawn = draw_vertex(input);
+    let tag = node_tags[instances[draw_items[input.item].x].node];
+    return Varyings(drawn.clip, drawn.vertex.attributes.uv, drawn.vertex.attributes.color, drawn.material, tag);
+}
+
+@fragment
+fn fragment_main(input: Varyings) -> @location(0) f32 {
+    @if(holes) if material_opacity(input.material, input.uv, input.color) == 0.0 {
+        discard;
+    }
+    return f32(input.tag);
+}

@@ -1,0 +1,105 @@
+//! Images and image sequences that passes read.
+
+use std::path::{Path, PathBuf};
+
+use half::f16;
+use image::{ColorType, ImageReader};
+use wgpu::util::DeviceExt;
+
+use super::{PipelineError, error::Document, schema};
+use crate::gpu::Gpu;
+
+/// One or more files, of which only the latest to be shown is on the GPU.
+#[derive(Debug)]
+pub struct Sequence {
+    files: Vec<PathBuf>,
+    hold: u32,
+    shown: (usize, wgpu::Texture),
+}
+
+impl Sequence {
+    /// Calls `watch` with the paths whose change may change the result.
+    pub fn open(
+        gpu: &Gpu,
+        document: &Document,
+        image: &schema::Image,
+        watch: &mut impl FnMut(&Path),
+    ) -> Result<Self, PipelineError> {
+        let path = document.beside(image.path.get_ref());
+        let failed = |cause: String| document.error(&image.path, format_args!("{}: {cause}", path.display()));
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let files = match name.split_once('#') {
+            None => vec![path.clone()],
+            Some((before, after)) => {
+                let folder = path.with_file_name(".");
+                watch(&folder);
+                numbered(&folder, before, after.trim_start_matches('#')).map_err(|error| failed(error.to_string()))?
+            }
+        };
+        let first = files.first().ok_or_else(|| failed("no file has such a name, with digits in place of #".into()))?;
+        watch(first);
+        let shown = (0, upload(gpu, first).map_err(failed)?);
+        Ok(Self { files, hold: image.hold.map_or(1, Into::into), shown })
+    }
+
+    /// The image for a view's frame. A sequence repeats.
+    pub fn at(
+        &mut self,
+        gpu: &Gpu,
+        frame: u32,
+        watch: &mut impl FnMut(&Path),
+    ) -> Result<&wgpu::Texture, PipelineError> {
+        let index = (frame / self.hold) as usize % self.files.len();
+        if index != self.shown.0 {
+            let file = &self.files[index];
+            let texture = upload(gpu, file).inspect_err(|_| watch(file));
+            self.shown = (index, texture.map_err(|cause| PipelineError::file(file, cause))?);
+        }
+        Ok(&self.shown.1)
+    }
+}
+
+/// The files whose names have a number between `before` and `after`, in the order of the numbers.
+fn numbered(folder: &Path, before: &str, after: &str) -> std::io::Result<Vec<PathBuf>> {
+    let number =
+        |path: &Path| path.file_name()?.to_str()?.strip_prefix(before)?.strip_suffix(after)?.parse::<u64>().ok();
+    let mut files = Vec::new();
+    for entry in std::fs::read_dir(folder)? {
+        let path = entry?.path();
+        files.extend(number(&path).map(|number| (number, path)));
+    }
+    files.sort();
+    Ok(files.into_iter().map(|(_, path)| path).collect())
+}
+
+/// Values stay as the file has them, so an 8-bit image is sRGB-encoded, as the tone-mapped picture is.
+fn upload(gpu: &Gpu, path: &Path) -> Result<wgpu::Texture, String> {
+    if !path.metadata().map_err(|error| error.to_string())?.is_file() {
+        return Err("not a regular file".into());
+    }
+    let reader =
+        ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(|error| error.to_string())?;
+    let image = reader.decode().map_err(|error| error.to_string())?;
+    let (width, height, limit) = (image.width(), image.height(), gpu.device.limits().max_texture_dimension_2d);
+    if width.min(height) == 0 || width.max(height) > limit {
+        return Err(format!("it is {width}x{height}; each side must be from 1 to {limit} on this adapter"));
+    }
+    let (format, texels) = match image.color() {
+        ColorType::Rgb32F | ColorType::Rgba32F => {
+            let half = |&value: &f32| f16::from_f32(value.min(f16::MAX.into())).to_le_bytes();
+            (wgpu::TextureFormat::Rgba16Float, image.into_rgba32f().iter().flat_map(half).collect())
+        }
+        _ => (wgpu::TextureFormat::Rgba8Unorm, image.into_rgba8().into_raw()),
+    };
+    let descriptor = wgpu::TextureDescriptor {
+        label: Some("pipeline image"),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    };
+    Ok(gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &texels))
+}
