@@ -1,6 +1,7 @@
 //! Swaps an à-trous denoiser into the GI, and prints its time and error beside the built-in denoiser's.
 //!
 //! The error is against the same march with many rays, no filter and a long history, so it is the denoiser's own.
+//! Further bounces are off, since their slow build-up would hide it.
 //!
 //!     cargo run --release --no-default-features --example atrous -- 1280 720
 
@@ -63,6 +64,7 @@ fn run(
     frames: u32,
 ) -> Result<Outcome, Box<dyn Error>> {
     let mut view = GiView::default();
+    view.settings.assign("ssgi.bounces=off")?;
     settings.iter().try_for_each(|assignment| view.settings.assign(assignment))?;
     let camera = Camera::new(host.view_from_world.to_cols_array(), host.clip_from_view.to_cols_array());
     let material = Material::Metallic { base_color: &host.base_color, metallic: Channel::G(&host.material) };

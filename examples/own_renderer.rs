@@ -22,6 +22,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut gi = Gi::new(&host.device, &host.queue)?;
     let mut view = GiView::default();
+    // This room is open to a black sky, so little light comes from beyond the screen.
+    view.settings.assign("ssgi.unseen=0.25")?;
     let mut with_gi = host.lit.clone();
     for _ in 0..FRAMES {
         let camera = Camera::new(host.view_from_world.to_cols_array(), host.clip_from_view.to_cols_array());

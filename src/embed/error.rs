@@ -39,8 +39,6 @@ pub enum GiError {
     Camera { field: &'static str, expected: &'static str },
     #[error("gi.mode={mode} cannot run here: {cause}")]
     Mode { mode: GiMode, cause: &'static str },
-    #[error("the composite stage returned a texture that the graph does not hold")]
-    NoResult,
     #[error(transparent)]
     Graph(#[from] GraphError),
 }

@@ -107,6 +107,6 @@ impl Gi {
         };
         graph.export(RESULT, result);
         self.executor.execute(graph, encoder).inspect_err(|_| view.cut())?;
-        view.memory.export(RESULT).cloned().ok_or(GiError::NoResult)
+        Ok(view.memory.export(RESULT).expect("every frame exports it").clone())
     }
 }

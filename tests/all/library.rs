@@ -266,6 +266,32 @@ fn the_hosts_ambient_light_fills_misses_and_combined_output_adds_the_lit_colour(
 }
 
 #[test]
+fn an_open_floor_reflects_the_hosts_sky_in_screen_and_nothing_in_classic() {
+    let shot = &PERSPECTIVE[0];
+    let [depth, normal, grey_albedo] = [
+        upload(&vec![Vec4::splat(0.01); shot.depth.len()], UVec2::ZERO, TextureFormat::R32Float),
+        upload(&vec![Vec4::new(0.0, 0.0, 1.0, 1.0); shot.depth.len()], UVec2::ZERO, TextureFormat::Rgba32Float),
+        upload(&vec![Vec4::splat(0.5); shot.depth.len()], UVec2::ZERO, TextureFormat::Rgba32Float),
+    ];
+    let (black, map) = (blank(SIZE, COLOR_FORMAT), blank(UVec2::ONE, TextureFormat::Rgba8Unorm));
+    gpu().queue.write_texture(map.as_image_copy(), &[255; 4], Default::default(), map.size());
+    let camera = Camera::new(Mat4::IDENTITY.to_cols_array(), shot.camera.clip_from_view);
+    let material = Material::Specular { albedo: &grey_albedo, f0: &black, f90_in_alpha: false };
+    let frame = HostFrame {
+        ambient: AmbientLight::Sky { map: &map, tint: [4.0; 3] },
+        ..HostFrame::new(camera, &depth, &normal, Channel::A(&normal), material, &black)
+    };
+    for (mode, expected) in [("screen", 2.0), ("classic", 0.0)] {
+        let (mut view, mut encoder) = (GiView::default(), gpu().device.create_command_encoder(&Default::default()));
+        view.settings.set_text("gi.mode", mode).unwrap();
+        let result = GI.lock().unwrap().render(&mut encoder, &mut view, &frame).unwrap();
+        gpu().queue.submit([encoder.finish()]);
+        let light = mean(&radiance(read(&result)));
+        assert!((light - expected).abs() < 0.1, "{mode}: {light}");
+    }
+}
+
+#[test]
 fn damage_from_bad_texels_is_finite_local_and_brief() {
     const DAMAGED: usize = 2;
     let clean = plain(&PERSPECTIVE);
