@@ -25,6 +25,7 @@ crate::gpu_struct! {
         slice: u32,
         slices: u32,
         blocks: u32,
+        direct_only: u32,
     }
 }
 
@@ -40,11 +41,15 @@ pub fn reference(graph: &mut Graph, view: &FrameView, world: &WorldInputs, setti
         let slices = slices(size, settings);
         let blocks = (size.element_product() / slices / BUSY_THREADS).clamp(1, MOST_BLOCKS);
         let seed = settings.get(vars::REFERENCE_SEED) << 24;
+        let direct_only = settings.get(vars::REFERENCE_DIRECT_ONLY).into();
         let means = graph.kept_buffer("reference/means", 16 * size.as_u64vec2().element_product()).resource;
         let rays = graph.kept_texture("reference.rays", TextureDesc::new(size, TextureFormat::R32Float), 0).resource;
         graph
             .compute("gi/reference/trace")
-            .uniform("params", Params { samples: frame / slices, seed, slice: frame % slices, slices, blocks })
+            .uniform(
+                "params",
+                Params { samples: frame / slices, seed, slice: frame % slices, slices, blocks, direct_only },
+            )
             .with(|pass| view.bind(pass))
             .with(|pass| world.bind(pass))
             .modify("means", means)

@@ -30,6 +30,8 @@ struct Params {
     slices: u32,
     // A tile is this many blocks of 8x4 pixels side by side.
     blocks: u32,
+    // Unless 0, a path ends at its first surface, and only punctual lights light that.
+    direct_only: u32,
 }
 
 var<uniform> params: Params;
@@ -103,6 +105,9 @@ fn choose_light(origin: vec3f, surface: Surface, to_eye: vec3f) -> Choice {
         let arrival = light_arrival(index, origin);
         offer(&choice, arrival.to_light, arrival.distance, arrival.irradiance * reflectance(surface, to_eye, arrival.to_light));
     }
+    if params.direct_only != 0u {
+        return choice;
+    }
     @if(sampled_emitters) offer_sample(&choice, sample_emitter(origin, random2()), surface, to_eye);
     @if(sampled_sky) offer_sample(&choice, sample_sky(), surface, to_eye);
     return choice;
@@ -137,6 +142,9 @@ fn extend(path: ptr<function, Path>) -> bool {
         if trace((*path).origin, choice.direction, choice.reach, ANY).row == NONE {
             (*path).radiance += (*path).throughput * choice.light * choice.total;
         }
+    }
+    if params.direct_only != 0u {
+        return false;
     }
 
     let u = random2();
