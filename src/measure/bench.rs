@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Scene time advances by one frame of this rate.
-const FRAMES_PER_SECOND: f64 = 60.0;
+pub const FRAMES_PER_SECOND: f64 = 60.0;
 /// Without timestamps, the clock times this many frames of a view at once.
 const BATCH_FRAMES: u32 = 8;
 const MOST_WARM_UP_FRAMES: u32 = 60;

@@ -1,0 +1,107 @@
+//! `ssgi compare`.
+
+mod candidates;
+mod folder;
+mod session;
+mod shots;
+
+use std::path::PathBuf;
+
+use super::{
+    Failure,
+    args::{StageArguments, number},
+    report,
+    stage::Stage,
+};
+use crate::{
+    cvar::GiMode,
+    measure::{
+        report::{Report, means},
+        shot::Studio,
+        truth::Allowance,
+    },
+};
+use candidates::Sweep;
+use folder::OutputFolder;
+use session::Session;
+
+const PAGE: &str = "report.html";
+const CONFIG: &str = "budget.toml";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "--camera all measures from every camera of the file.")]
+pub struct CompareArguments {
+    /// The folder for the pictures, report.html and report.json
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// The GI modes to measure
+    #[arg(long, value_name = "A,B", value_delimiter = ',', default_value = "off,classic,screen,hybrid")]
+    modes: Vec<GiMode>,
+    /// Frames that each mode renders before it is measured, and is timed over
+    #[arg(long, value_name = "N", default_value_t = 64, value_parser = clap::value_parser!(u32).range(1..=4000))]
+    frames: u32,
+    /// Arrive at the view with the camera moving as in bench
+    #[arg(long)]
+    sway: bool,
+    /// The most time to path-trace each camera's reference for
+    #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = positive)]
+    reference_seconds: f64,
+    /// The most samples per pixel of the reference
+    #[arg(long, value_name = "N", default_value_t = 16_384, value_parser = clap::value_parser!(u32).range(2..=1 << 24))]
+    reference_samples: u32,
+    /// Also measure each mode with each of these values; several sweeps give every combination
+    #[arg(long, value_name = "NAME=A,B,C")]
+    sweep: Vec<Sweep>,
+    /// Search the modes' quality, resolution and steps, and write the most accurate that fit to DIR/budget.toml
+    #[arg(long, value_name = "MS", value_parser = positive)]
+    budget_ms: Option<f64>,
+    #[command(flatten)]
+    stage: StageArguments,
+}
+
+fn positive(text: &str) -> Result<f64, String> {
+    Some(number(text)?).filter(|&number| number > 0.0).ok_or_else(|| "expected a number above 0".into())
+}
+
+pub fn run(arguments: &CompareArguments) -> Result<(), Failure> {
+    let folder = OutputFolder::new(&arguments.output)?;
+    let mut settings = arguments.stage.settings()?;
+    // It is the finished, whole light that is measured, whatever a config file shows in the viewer.
+    settings.reset("view.show")?;
+    settings.reset("reference.direct_only")?;
+    let modes = candidates::modes(arguments, &settings)?;
+    let mut candidates = candidates::with_sweeps(&modes, &arguments.sweep)?;
+
+    let Stage { mut offscreen, mut scene, size, .. } = Stage::new(&shots::opening(&arguments.stage))?;
+    candidates::require_one_truth(&scene, &settings, &candidates)?;
+    let adapter = offscreen.renderer.gpu().name();
+    let mut studio = Studio { offscreen: &mut offscreen, scene: &mut scene, size };
+    let shots = shots::shots(&mut studio, arguments)?;
+    let allowance = Allowance { seconds: arguments.reference_seconds, samples: arguments.reference_samples };
+    let mut session = Session::trace(studio, shots, &settings, allowance)?;
+
+    let (budget, best) = arguments.budget_ms.map(|ms| session.search(&modes, ms)).transpose()?.unzip();
+    let best = best.flatten();
+    candidates.extend(best.clone());
+    let (cameras, album) = session.measure(candidates)?;
+    let scene = arguments.stage.file.as_deref().and_then(|path| path.file_name());
+    let results = Report {
+        scene: scene.map_or("the built-in scene".into(), |name| name.to_string_lossy().into()),
+        size: size.to_array(),
+        frames: arguments.frames,
+        mean: means(&cameras),
+        adapter,
+        cameras,
+        budget,
+    };
+
+    let page = results.to_html(&album)?;
+    let mut files = album.pngs;
+    files.extend(best.as_ref().map(|best| (CONFIG.into(), best.settings.to_toml().into())));
+    files.push(("report.json".into(), format!("{}\n", serde_json::to_string_pretty(&results)?).into()));
+    files.push((PAGE.into(), page.into()));
+    folder.write(&files)?;
+    let path = |name| arguments.output.join(name).display().to_string();
+    let config = best.map_or(String::new(), |_| format!(", and {} for --config", path(CONFIG)));
+    report::result(format_args!("{results}\nWrote {}{config}", path(PAGE)))
+}
