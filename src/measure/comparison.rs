@@ -20,8 +20,9 @@ use crate::{
 
 /// Flicker is the mean change over this many last frames.
 const FLICKER_FRAMES: u32 = 8;
-/// A picture has settled once its error stays this near to the last frame's.
-const SETTLED_WITHIN: f64 = 0.02;
+/// A picture has settled once its added light stays within this share of the last frame's. Its error would not tell:
+/// a mode that adds little light has nearly the same error however noisy it is.
+const SETTLED_WITHIN: f64 = 0.1;
 /// Reading every frame back would take far longer than rendering, so each one read is this much later than the last.
 const STOP_SPACING: f64 = 1.15;
 /// As many views as are timed in turn. Each holds its own history.
@@ -35,7 +36,7 @@ pub struct Steadiness {
     pub still_error: f64,
     /// The change in added light from one frame to the next, as a share of true indirect light. `None` for one frame.
     pub flicker: Option<f64>,
-    /// `None` if the error was still changing in the second half of the frames.
+    /// `None` if the light was still changing in the second half of the frames.
     pub settle_frames: Option<u32>,
 }
 
@@ -197,20 +198,22 @@ fn stops(frames: u32) -> Vec<u32> {
 }
 
 fn steadiness(yardstick: &Yardstick, stops: &[u32], added: &[Cells]) -> Steadiness {
-    let errors: Vec<f64> = added.iter().map(|cells| yardstick.error(cells)).collect();
+    let last = &added[added.len() - 1];
     let last_pairs = added.windows(2).rev().take(FLICKER_FRAMES as usize);
-    let changes: Vec<f64> = last_pairs.map(|pair| yardstick.distance(&pair[0], &pair[1])).collect();
+    let changes: Vec<f64> = last_pairs.map(|pair| yardstick.amount(&pair[0].minus(&pair[1]))).collect();
+    let limit = SETTLED_WITHIN * yardstick.amount(last);
+    let near: Vec<bool> = added.iter().map(|cells| yardstick.amount(&cells.minus(last)) <= limit).collect();
     Steadiness {
-        still_error: errors[errors.len() - 1],
+        still_error: yardstick.error(last),
         flicker: (!changes.is_empty()).then(|| mean(&changes)),
-        settle_frames: settle_frames(stops, &errors),
+        settle_frames: settle_frames(stops, &near),
     }
 }
 
-fn settle_frames(stops: &[u32], errors: &[f64]) -> Option<u32> {
-    let (frames, last) = (stops.last()?, errors.last()?);
-    let settled = stops.iter().zip(errors).rev().take_while(|&(_, error)| (error - last).abs() <= SETTLED_WITHIN);
-    settled.last().map(|(&frame, _)| frame).filter(|frame| 2 * frame <= *frames)
+/// The stop from which all are near the last. Late frames are near it anyway, so those prove nothing.
+fn settle_frames(stops: &[u32], near: &[bool]) -> Option<u32> {
+    let (&first, _) = stops.iter().zip(near).rev().take_while(|&(_, &near)| near).last()?;
+    (2 * first <= *stops.last()?).then_some(first)
 }
 
 #[cfg(test)]
@@ -226,10 +229,10 @@ mod tests {
     }
 
     #[test]
-    fn a_picture_settles_when_its_error_stays_near_the_last() {
+    fn a_picture_settles_when_it_stays_near_the_last() {
         let stops = [1, 2, 4, 8, 16];
-        assert_eq!(settle_frames(&stops, &[0.9, 0.3, 0.5, 0.31, 0.3]), Some(8));
-        assert_eq!(settle_frames(&stops, &[1.0; 5]), Some(1));
-        assert_eq!(settle_frames(&stops, &[0.9, 0.8, 0.7, 0.6, 0.5]), None);
+        assert_eq!(settle_frames(&stops, &[false, true, false, true, true]), Some(8));
+        assert_eq!(settle_frames(&stops, &[true; 5]), Some(1));
+        assert_eq!(settle_frames(&stops, &[false, false, false, false, true]), None);
     }
 }

@@ -90,14 +90,14 @@ impl Yardstick {
         &self.direct
     }
 
-    /// The summed absolute difference, as a share of the true indirect light.
-    pub fn distance(&self, a: &Cells, b: &Cells) -> f64 {
-        sum_kept(&self.kept, a.minus(b).0.pixels.into_iter().map(Vec3::abs)) / self.wanted
+    /// The summed absolute value, as a share of the true indirect light.
+    pub fn amount(&self, light: &Cells) -> f64 {
+        sum_kept(&self.kept, light.0.pixels.iter().copied().map(Vec3::abs)) / self.wanted
     }
 
     /// See [`Score::error`].
     pub fn error(&self, added: &Cells) -> f64 {
-        self.distance(added, &self.indirect)
+        self.amount(&added.minus(&self.indirect))
     }
 
     /// Scores a picture, and the light that GI added to it.

@@ -85,12 +85,14 @@ function showTable(camera) {
   )));
 }
 
-/** Round numbers from 0 to at least `most`. @param {number} most */
+/** Round numbers from 0 to about `most`. @param {number} most */
 function ticks(most) {
-  const rough = (most || 1) / 5;
+  // The slack keeps an error of 100.001% from adding a step.
+  const reach = 0.99 * (most || 1);
+  const rough = reach / 5;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
-  return Array.from({ length: Math.ceil((most || 1) / step) + 1 }, (_, index) => Number((index * step).toPrecision(3)));
+  return Array.from({ length: Math.ceil(reach / step) + 1 }, (_, index) => Number((index * step).toPrecision(3)));
 }
 
 /** @param {Camera} camera */
