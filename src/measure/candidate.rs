@@ -39,9 +39,9 @@ impl Candidate {
         self.changes.iter().fold(self.mode().to_string(), |label, (name, value)| format!("{label} {name}={value}"))
     }
 
-    /// Such as `screen_4`, for the names of files.
+    /// Such as `screen_ssgi.max_steps-4`, for the names of files.
     pub fn stem(&self) -> String {
-        self.changes.iter().fold(self.mode().to_string(), |stem, (_, value)| format!("{stem}_{value}"))
+        self.changes.iter().fold(self.mode().to_string(), |stem, (name, value)| format!("{stem}_{name}-{value}"))
     }
 }
 
