@@ -19,8 +19,6 @@ struct View {
     size: vec2u,
     jitter: vec2f,
     previous_jitter: vec2f,
-    // 1, or 0 if orthographic.
-    perspective: f32,
     near: f32,
     // The device depth of the far plane.
     sky_depth: f32,
@@ -31,6 +29,9 @@ struct View {
 }
 
 var<uniform> view: View;
+
+@if(orthographic) const PERSPECTIVE = false;
+@if(!orthographic) const PERSPECTIVE = true;
 
 // The depth of the sky: far, yet small enough to square.
 const SKY = 1e15;
@@ -49,7 +50,7 @@ fn depth_from_device(device: f32) -> f32 {
 
 // Clip space's W at a depth.
 fn divisor_at(depth: f32) -> f32 {
-    return select(1.0, depth, view.perspective != 0.0);
+    return select(1.0, depth, PERSPECTIVE);
 }
 
 fn position_along(rays: vec4f, pixel: vec2f, depth: f32) -> vec3f {
@@ -65,7 +66,7 @@ fn pixel_along(rays: vec4f, position: vec3f) -> vec2f {
 }
 
 fn direction_to_eye(position: vec3f) -> vec3f {
-    return select(vec3f(0.0, 0.0, 1.0), normalize(-position), view.perspective != 0.0);
+    return select(vec3f(0.0, 0.0, 1.0), normalize(-position), PERSPECTIVE);
 }
 
 // The world size of a pixel at a depth.

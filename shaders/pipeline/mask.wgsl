@@ -1,6 +1,6 @@
 // The object mask: the tag of the node that each pixel shows, or 0.
 
-import package::scene::{draw::{VertexInput, draw_items, draw_vertex}, material::material_opacity, vertex::instances};
+import package::scene::{draw::{VertexInput, draw_items, draw_vertex}, material::material_opacity, textures::begin_texturing, vertex::instances};
 
 var<storage> node_tags: array<u32>;
 
@@ -21,6 +21,7 @@ fn vertex_main(input: VertexInput) -> Varyings {
 
 @fragment
 fn fragment_main(input: Varyings) -> @location(0) f32 {
+    begin_texturing(input.uv, 0.0);
     @if(holes) if material_opacity(input.material, input.uv, input.color) == 0.0 {
         discard;
     }

@@ -91,5 +91,6 @@ fn still(arguments: &RenderArguments, format: Format) -> Result<(), Failure> {
     };
     (1..arguments.frames).try_for_each(|frame| sample(frame).map(drop))?;
     let last = sample(arguments.frames)?;
+    stage.write_exports(&view, &arguments.output)?;
     format.save(&file, &stage.offscreen.read(format.texture(&last))?, last.pre_exposure)
 }

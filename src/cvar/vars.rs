@@ -66,12 +66,12 @@ cvars! {
     /// `ambient` and `hybrid`, and 20 in `naive` and `classic`.
     MAX_RAY_LENGTH "ssgi.max_ray_length": f32 [Float 0.0 to 1e9] as "m" = |_| 0.0;
     /// Depth samples along a ray. Glossy rays in `screen` take twice as many.
-    MAX_STEPS "ssgi.max_steps": u32 [Int 1 to 256] as "steps" = |s| by_chain(s, 40, by_quality(s, 6, 8, 16), 3);
+    MAX_STEPS "ssgi.max_steps": u32 [Int 1 to 256] as "steps" = |s| by_chain(s, 40, by_quality(s, 7, 7, 14), 3);
     /// Diffuse screen-space rays per GI pixel and frame. `naive` and `classic` always cast one.
     RAYS "ssgi.rays": u32 [Int 1 to 16] as "rays" = |s| by_chain(s, 1, by_quality(s, 1, 1, 3), 1);
     /// The GI runs at the view's resolution divided by 2 to this power. `naive` and `classic` always run at full
     /// resolution.
-    DOWNSCALE "ssgi.downscale": u32 [Int 0 to 2] = |s| by_chain(s, 0, by_quality(s, 2, 1, 1), by_quality(s, 2, 1, 1));
+    DOWNSCALE "ssgi.downscale": u32 [Int 0 to 3] = |s| by_chain(s, 0, by_quality(s, 2, 1, 1), by_quality(s, 2, 1, 1));
     /// How deep a surface on the screen is taken to be, as a share of its distance from the ray's start. `naive` and
     /// `classic` use 2 m.
     THICKNESS "ssgi.thickness": f32 [Float 0.0 to 16.0] = |_| 0.3;
@@ -92,13 +92,13 @@ cvars! {
     CLAMP_GAMMA "ssgi.temporal.clamp_gamma": f32 [Float -1000.0 to 1000.0] = |s| by_chain(s, 99.0, 3.0, 99.0);
 
     /// The most diffuse world rays in a frame. A larger view shares each ray among more pixels.
-    WORLD_RAYS "hybrid.rays": u32 [Int 1024 to 1048576] as "rays" = |s| by_quality(s, 65_536, 131_072, 524_288);
+    WORLD_RAYS "hybrid.rays": u32 [Int 1024 to 1048576] as "rays" = |s| by_quality(s, 32_768, 98_304, 262_144);
     /// World rays in a frame that refresh the cache of further bounces.
-    CACHE_RAYS "hybrid.cache_rays": u32 [Int 1024 to 262144] as "rays" = |s| by_quality(s, 16_384, 32_768, 65_536);
+    CACHE_RAYS "hybrid.cache_rays": u32 [Int 1024 to 262144] as "rays" = |s| by_quality(s, 8_192, 16_384, 65_536);
     /// Side of a cache cell, as a share of its distance from the camera.
     CACHE_CELL "hybrid.cache_cell": f32 [Float 0.02 to 1.0] = |_| 0.15;
     /// How far a world ray's light is shared where it is noisiest, as a share of the view's height.
-    WORLD_RADIUS "hybrid.radius": f32 [Float 0.001 to 0.25] = |_| 0.04;
+    WORLD_RADIUS "hybrid.radius": f32 [Float 0.001 to 0.25] = |_| 0.035;
     /// Splits each sample per pixel of `reference` over this many frames, to keep frames short.
     REFERENCE_SLICES "reference.slices": u32 [Int 1 to 1024] as "frames" = |_| 1;
     /// Has `reference` trace direct light alone, which is what `off` should show.

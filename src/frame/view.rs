@@ -80,7 +80,6 @@ crate::gpu_struct! {
         size: UVec2,
         jitter: Vec2,
         previous_jitter: Vec2,
-        perspective: f32,
         near: f32,
         sky_depth: f32,
         pre_exposure: f32,
@@ -122,7 +121,6 @@ impl FrameView {
             size,
             jitter: eye.jitter,
             previous_jitter: previous.jitter,
-            perspective: f32::from(eye.is_perspective()),
             near: depth_at(f32::from(reversed)),
             sky_depth: f32::from(!reversed),
             pre_exposure: eye.pre_exposure,
@@ -134,7 +132,7 @@ impl FrameView {
 
     /// Binds what `common/view.wgsl` declares.
     pub fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
-        pass.read("view", self.uniform)
+        pass.read("view", self.uniform).feature("orthographic", !self.info.eye.is_perspective())
     }
 }
 

@@ -20,7 +20,7 @@ crate::gpu_struct! {
     /// See `gi/hybrid/world.wgsl`.
     struct WorldUniform {
         blocks: UVec2,
-        block_side: u32,
+        block_size: UVec2,
         cache_rays: u32,
         cache_cell: f32,
         radius: f32,
@@ -29,12 +29,14 @@ crate::gpu_struct! {
 
 impl WorldUniform {
     fn new(cells: UVec2, settings: &Settings) -> Self {
-        let blocks = |side: u32| cells.map(|count| count.div_ceil(side));
+        let blocks = |size: UVec2| (cells + size - 1) / size;
         let rays = settings.get(vars::WORLD_RAYS);
-        let block_side = (1..255).find(|&side| blocks(side).element_product() <= rays).unwrap_or(255);
+        // 1x1, 2x1, 2x2, 3x2 and so on.
+        let mut sizes = (2..510).map(|step: u32| UVec2::new(step.div_ceil(2), step / 2));
+        let block_size = sizes.find(|&size| blocks(size).element_product() <= rays).unwrap_or(UVec2::splat(255));
         Self {
-            blocks: blocks(block_side),
-            block_side,
+            blocks: blocks(block_size),
+            block_size,
             cache_rays: settings.get(vars::CACHE_RAYS),
             cache_cell: settings.get(vars::CACHE_CELL),
             radius: settings.get(vars::WORLD_RADIUS),
@@ -44,7 +46,7 @@ impl WorldUniform {
     /// Threads per job, and jobs: the cache's rays, the diffuse rays, and a glossy one per cell of a block.
     fn threads(&self) -> UVec2 {
         let tiled = self.blocks.map(|count| count.next_multiple_of(TRACE_TILE)).element_product();
-        UVec2::new(tiled.max(self.cache_rays), 2 + self.block_side.pow(2))
+        UVec2::new(tiled.max(self.cache_rays), 2 + self.block_size.element_product())
     }
 
     /// Each cache ray has an order, a result and a hit; each block has a diffuse and a glossy hit.

@@ -65,7 +65,8 @@ impl Gpu {
         let mut adapters = instance.enumerate_adapters(wgpu::Backends::all());
         adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
         let adapter = choose(adapters, options.adapter.as_deref())?;
-        let wanted = if options.timestamps { wgpu::Features::TIMESTAMP_QUERY } else { wgpu::Features::empty() };
+        let timing = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES;
+        let wanted = if options.timestamps { timing } else { wgpu::Features::empty() };
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: adapter.features() & wanted,
             required_limits: if options.default_limits { wgpu::Limits::default() } else { adapter.limits() },

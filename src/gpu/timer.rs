@@ -44,13 +44,13 @@ impl FrameTiming {
     }
 
     /// `None` if the adapter wrote zero or reversed timestamps.
-    fn from_ticks(mut passes: Vec<PassTiming>, ticks: &[u64], tick_ms: f64) -> Option<Self> {
-        let pairs = || ticks.chunks_exact(2).take(passes.len());
+    fn from_ticks(mut passes: Vec<PassTiming>, ticks: &[[u64; 2]], tick_ms: f64) -> Option<Self> {
+        let pairs = || ticks.iter();
         let first = pairs().map(|pair| pair[0]).min()?;
         if first == 0 || pairs().any(|pair| pair[1] < pair[0]) || pairs().all(|pair| pair[1] == first) {
             return None;
         }
-        for (pass, pair) in passes.iter_mut().zip(ticks.chunks_exact(2)) {
+        for (pass, pair) in passes.iter_mut().zip(ticks) {
             (pass.start_ms, pass.end_ms) = ((pair[0] - first) as f64 * tick_ms, (pair[1] - first) as f64 * tick_ms);
         }
         Some(Self { passes })
@@ -75,6 +75,8 @@ pub(crate) struct Slot {
 struct InFlight {
     slot: Slot,
     passes: Vec<PassTiming>,
+    /// The queries at each pass's start and end.
+    stamps: Vec<[u32; 2]>,
     tick_ms: f64,
     /// Set once mapping has ended, to whether it succeeded.
     mapped: Arc<OnceLock<bool>>,
@@ -127,8 +129,9 @@ impl Timer {
         encoder: &mut wgpu::CommandEncoder,
         slot: Slot,
         passes: Vec<PassTiming>,
+        stamps: Vec<[u32; 2]>,
     ) {
-        encoder.resolve_query_set(&slot.queries, 0..2 * passes.len() as u32, &slot.resolved, 0);
+        encoder.resolve_query_set(&slot.queries, 0..stamps.last().map_or(0, |[_, end]| end + 1), &slot.resolved, 0);
         encoder.copy_buffer_to_buffer(&slot.resolved, 0, &slot.readable, 0, None);
         let mapped = Arc::new(OnceLock::new());
         let signal = mapped.clone();
@@ -136,7 +139,7 @@ impl Timer {
             signal.get_or_init(|| result.is_ok());
         });
         let tick_ms = f64::from(queue.get_timestamp_period()) * 1e-6;
-        self.in_flight.push_back(InFlight { slot, passes, tick_ms, mapped });
+        self.in_flight.push_back(InFlight { slot, passes, stamps, tick_ms, mapped });
     }
 
     /// The frames that have come back since the last call, oldest first.
@@ -148,12 +151,13 @@ impl Timer {
     fn collect(&mut self) {
         // A frame whose encoder was dropped never signals, and has let go of its half of the signal.
         let over = |frame: &mut InFlight| frame.mapped.get().is_some() || Arc::strong_count(&frame.mapped) == 1;
-        while let Some(InFlight { slot, passes, tick_ms, mapped }) = self.in_flight.pop_front_if(over) {
+        while let Some(InFlight { slot, passes, stamps, tick_ms, mapped }) = self.in_flight.pop_front_if(over) {
             if mapped.get() != Some(&true) {
                 continue;
             }
-            let timing =
-                FrameTiming::from_ticks(passes, bytemuck::cast_slice(&slot.readable.get_mapped_range(..)), tick_ms);
+            let ticks: Vec<u64> = bytemuck::pod_collect_to_vec(&slot.readable.get_mapped_range(..));
+            let pairs: Vec<_> = stamps.iter().map(|pair| pair.map(|query| ticks[query as usize])).collect();
+            let timing = FrameTiming::from_ticks(passes, &pairs, tick_ms);
             slot.readable.unmap();
             self.free.push(slot);
             self.broken = timing.is_none();
@@ -171,7 +175,7 @@ mod tests {
 
     fn timed(gi: &[bool], ticks: &[u64]) -> Option<FrameTiming> {
         let passes = gi.iter().map(|&gi| PassTiming { name: "pass".into(), gi, start_ms: 0.0, end_ms: 0.0 });
-        FrameTiming::from_ticks(passes.collect(), ticks, 1.0)
+        FrameTiming::from_ticks(passes.collect(), ticks.as_chunks().0, 1.0)
     }
 
     #[test]

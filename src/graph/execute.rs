@@ -1,16 +1,17 @@
-//! Records a declared frame into the caller's encoder.
+//! Gives a declared frame its memory, pipelines and bind groups.
 
 use std::sync::{Arc, Weak};
 
 use super::{
-    Command, Graph, GraphError, MemoryUse,
-    bind::{Resolved, view},
+    Graph, GraphError, MemoryUse,
+    bind::Resolved,
     memory::{Allocation, Export},
-    pass::{Declaration, Target, Work},
+    pass::Declaration,
     plan::Plan,
+    record::{Ready, Step, record_steps},
     resource::{Object, Source},
 };
-use crate::gpu::{PassTiming, Pipeline, Pipelines, Program, SamplerKind, Uploader};
+use crate::gpu::{PassTiming, Pipeline, Pipelines, SamplerKind, Uploader};
 
 /// What all views of one device share: pipelines, and the pool of transient resources.
 #[derive(Debug)]
@@ -22,12 +23,6 @@ pub struct Executor {
     uploader: Uploader,
     pool: Vec<Weak<Allocation>>,
 }
-
-/// A pass's pipeline with its bind group.
-type Ready = (Arc<Pipeline>, wgpu::BindGroup);
-
-/// A query set, and the index of a pass's first timestamp in it.
-type Stamps<'a> = Option<(&'a wgpu::QuerySet, u32)>;
 
 impl Executor {
     /// Passes are timed if the device has `TIMESTAMP_QUERY`.
@@ -72,19 +67,12 @@ impl Executor {
         }
 
         let slot = memory.timer.begin(&self.device, passes.len());
-        for ((pass, ready), first) in passes.iter().zip(&ready).zip((0..).step_by(2)) {
-            let stamps = slot.as_ref().map(|slot| (&slot.queries, first));
-            match &pass.work {
-                Work::Raster { targets, commands } => {
-                    run_commands(&mut begin_raster(encoder, &frame, &pass.label, targets, stamps), commands, ready);
-                }
-                _ => dispatch(encoder, &frame, pass, &ready[0], stamps),
-            }
-        }
+        let steps: Vec<Step<'_>> = passes.iter().copied().zip(ready).collect();
+        let stamps = record_steps(encoder, &frame, &steps, slot.as_ref().map(|slot| &slot.queries));
         if let Some(slot) = slot {
             let untimed =
                 |pass: &&Declaration| PassTiming { name: pass.label.clone(), gi: pass.gi, start_ms: 0.0, end_ms: 0.0 };
-            memory.timer.end(&self.queue, encoder, slot, passes.iter().map(untimed).collect());
+            memory.timer.end(&self.queue, encoder, slot, passes.iter().map(untimed).collect(), stamps);
         }
         let export = |(name, id): &(super::Name, usize)| {
             let owned = matches!(frame.declared[*id].source, Source::Kept { .. });
@@ -148,114 +136,5 @@ impl Executor {
             });
         }
         Ok(objects)
-    }
-}
-
-impl Resolved<'_> {
-    fn texture(&self, id: usize) -> Option<&wgpu::Texture> {
-        if let Some(Object::Texture(texture)) = &self.objects[id] { Some(texture) } else { None }
-    }
-}
-
-fn dispatch(
-    encoder: &mut wgpu::CommandEncoder,
-    frame: &Resolved<'_>,
-    pass: &Declaration,
-    ready: &Ready,
-    stamps: Stamps<'_>,
-) {
-    let Program::Compute { pipeline, workgroup } = &ready.0.program else { return };
-    let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-        label: Some(&pass.label),
-        timestamp_writes: stamps.map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
-            query_set,
-            beginning_of_pass_write_index: Some(first),
-            end_of_pass_write_index: Some(first + 1),
-        }),
-    });
-    compute.set_pipeline(pipeline);
-    compute.set_bind_group(0, &ready.1, &[]);
-    match &pass.work {
-        Work::Threads(threads) => {
-            let groups = (*threads + *workgroup - 1) / *workgroup;
-            compute.dispatch_workgroups(groups.x, groups.y, groups.z);
-        }
-        Work::Indirect(arguments) => {
-            if let Some(Object::Buffer { buffer, offset, .. }) = &frame.objects[arguments.id] {
-                compute.dispatch_workgroups_indirect(buffer, *offset);
-            }
-        }
-        Work::Raster { .. } => {}
-    }
-}
-
-fn begin_raster<'e>(
-    encoder: &'e mut wgpu::CommandEncoder,
-    frame: &Resolved<'_>,
-    label: &str,
-    targets: &[Target],
-    stamps: Stamps<'_>,
-) -> wgpu::RenderPass<'e> {
-    fn operations<V: Default>(target: &Target) -> wgpu::Operations<V> {
-        let load = if target.clear { wgpu::LoadOp::Clear(V::default()) } else { wgpu::LoadOp::Load };
-        wgpu::Operations { load, store: wgpu::StoreOp::Store }
-    }
-    let (depths, colors): (Vec<_>, Vec<_>) = targets
-        .iter()
-        .filter_map(|target| {
-            Some((target, view(frame.texture(target.texture.id)?, target.texture.part, wgpu::TextureViewDimension::D2)))
-        })
-        .partition(|(target, _)| target.texture.desc.format.has_depth_aspect());
-    let colors: Vec<_> = colors
-        .iter()
-        .map(|(target, view)| {
-            Some(wgpu::RenderPassColorAttachment {
-                view,
-                depth_slice: None,
-                resolve_target: None,
-                ops: operations(target),
-            })
-        })
-        .collect();
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        label: Some(label),
-        color_attachments: &colors,
-        depth_stencil_attachment: depths.first().map(|(target, view)| wgpu::RenderPassDepthStencilAttachment {
-            view,
-            depth_ops: Some(operations(target)),
-            stencil_ops: None,
-        }),
-        timestamp_writes: stamps.map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
-            query_set,
-            beginning_of_pass_write_index: Some(first),
-            end_of_pass_write_index: Some(first + 1),
-        }),
-        occlusion_query_set: None,
-    })
-}
-
-fn run_commands(pass: &mut wgpu::RenderPass<'_>, commands: &[Command], variants: &[Ready]) {
-    for command in commands {
-        match command {
-            Command::Geometry { vertices, indices } => {
-                pass.set_vertex_buffer(0, vertices.slice(..));
-                pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-            }
-            Command::Viewport { origin, size } => {
-                pass.set_viewport(origin.x as f32, origin.y as f32, size.x as f32, size.y as f32, 0.0, 1.0);
-                pass.set_scissor_rect(origin.x, origin.y, size.x, size.y);
-            }
-            Command::Variant(index) => {
-                let (pipeline, group) = &variants[*index];
-                if let Program::Raster(pipeline) = &pipeline.program {
-                    pass.set_pipeline(pipeline);
-                    pass.set_bind_group(0, group, &[]);
-                }
-            }
-            Command::Group(group) => pass.set_bind_group(1, group, &[]),
-            Command::Draw { indices, base_vertex, instances } => {
-                pass.draw_indexed(indices.clone(), *base_vertex, instances.clone());
-            }
-        }
     }
 }

@@ -6,6 +6,7 @@ mod execute;
 mod memory;
 mod pass;
 mod plan;
+mod record;
 mod resource;
 #[cfg(test)]
 mod tests;

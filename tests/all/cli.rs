@@ -27,9 +27,11 @@ fn the_same_arguments_give_the_same_picture() {
 #[test]
 fn bench_writes_every_pass_of_every_mode() {
     let folder = tempfile::tempdir().unwrap();
-    let table = succeed(folder.path(), &[&["bench", "--modes", "off,Classic", "--json", "times.json"], &SMALL[..]].concat());
+    let table =
+        succeed(folder.path(), &[&["bench", "--modes", "off,Classic", "--json", "times.json"], &SMALL[..]].concat());
     let json: Value = serde_json::from_slice(&fs::read(folder.path().join("times.json")).unwrap()).unwrap();
-    let gi_passes = |mode: &str| json["modes"][mode]["passes"].as_array().unwrap().iter().filter(|pass| pass["gi"] == true).count();
+    let gi_passes =
+        |mode: &str| json["modes"][mode]["passes"].as_array().unwrap().iter().filter(|pass| pass["gi"] == true).count();
     assert_eq!((gi_passes("off"), gi_passes("classic"), &json["modes"]["off"]["gi_bytes"]), (0, 3, &0.into()));
     assert!(table.contains("gi/classic/march") && table.contains("of classic"), "{table}");
 }
@@ -38,7 +40,10 @@ fn bench_writes_every_pass_of_every_mode() {
 fn the_page_of_variables_is_current() {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
     let page = fs::read_to_string(here.join("docs/cvars.md")).unwrap();
-    assert!(succeed(here, &["cvars", "--markdown"]).lines().eq(page.lines()), "run: ssgi cvars --markdown > docs/cvars.md");
+    assert!(
+        succeed(here, &["cvars", "--markdown"]).lines().eq(page.lines()),
+        "run: ssgi cvars --markdown > docs/cvars.md"
+    );
     let list: Value = serde_json::from_str(&succeed(here, &["cvars", "--json"])).unwrap();
     assert_eq!((&list[1]["name"], &list[1]["default"]), (&"gi.quality".into(), &"medium".into()));
 }
@@ -47,7 +52,12 @@ fn the_page_of_variables_is_current() {
 fn bad_input_gets_one_message_and_harms_no_file() {
     let folder = tempfile::tempdir().unwrap();
     let scene = include_bytes!("../../scenes/gallery.glb");
-    let files: [(&str, &[u8]); 4] = [("old.png", b"old"), ("cut.glb", &scene[..scene.len() / 2]), ("bad.gltf", b"{\"asset\":"), ("bad.toml", b"\ngi.mod = 1")];
+    let files: [(&str, &[u8]); 4] = [
+        ("old.png", b"old"),
+        ("cut.glb", &scene[..scene.len() / 2]),
+        ("bad.gltf", b"{\"asset\":"),
+        ("bad.toml", b"\ngi.mod = 1"),
+    ];
     files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
     for (words, status, cause) in [
         ("missing.glb -o old.png", 1, "missing.glb"),
@@ -68,7 +78,10 @@ fn bad_input_gets_one_message_and_harms_no_file() {
     ] {
         let output = ssgi(folder.path(), &[vec!["render"], words.split(' ').collect()].concat());
         let message = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(status) && message.contains(cause) && output.stdout.is_empty(), "{words}: {message}");
+        assert!(
+            output.status.code() == Some(status) && message.contains(cause) && output.stdout.is_empty(),
+            "{words}: {message}"
+        );
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), files.len());
     assert_eq!(fs::read(folder.path().join("old.png")).unwrap(), b"old");
@@ -78,6 +91,9 @@ fn bad_input_gets_one_message_and_harms_no_file() {
 fn without_a_display_it_says_so_and_writes_the_modes_side_by_side() {
     let folder = tempfile::tempdir().unwrap();
     let output = ssgi(folder.path(), &["--size", "64x36", "--set", "shadow.size=128"]);
-    assert!(String::from_utf8_lossy(&output.stderr).contains("display") && String::from_utf8_lossy(&output.stdout).contains("gi/hybrid/trace"));
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("display")
+            && String::from_utf8_lossy(&output.stdout).contains("gi/hybrid/trace")
+    );
     assert_eq!(image::image_dimensions(folder.path().join("ssgi-modes.png")).unwrap(), (64, 36));
 }

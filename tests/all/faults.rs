@@ -50,7 +50,11 @@ in_both_modes! {
 /// A closed room of one albedo with a block in it. The block is node 1.
 fn bare_room(albedo: f32) -> Builder {
     let paint = || lambert([albedo; 3]);
-    Builder::default().room([-2.0, 0.0, -2.0], [2.0, 3.0, 3.0], paint()).block([-0.9, 0.0, -1.0], [0.0, 1.2, -0.1], paint())
+    Builder::default().room([-2.0, 0.0, -2.0], [2.0, 3.0, 3.0], paint()).block(
+        [-0.9, 0.0, -1.0],
+        [0.0, 1.2, -0.1],
+        paint(),
+    )
 }
 
 fn room(albedo: f32) -> Builder {
@@ -85,7 +89,10 @@ fn assert_below(value: f32, limit: f32) {
 
 /// The error over the pixels that `keep` picks.
 fn difference_where(image: &Radiance, truth: &Radiance, keep: impl Fn(usize) -> bool) -> f32 {
-    let pick = |from: &Radiance| Radiance { size: from.size, pixels: (0..from.pixels.len()).filter(|&i| keep(i)).map(|i| from.pixels[i]).collect() };
+    let pick = |from: &Radiance| Radiance {
+        size: from.size,
+        pixels: (0..from.pixels.len()).filter(|&i| keep(i)).map(|i| from.pixels[i]).collect(),
+    };
     assert!(pick(truth).pixels.len() >= 20, "too few pixels to judge");
     difference(&pick(image), &pick(truth))
 }
@@ -108,7 +115,9 @@ fn a_lone_plane_is_flat_at_any_size(mode: &str) {
         rig.view.size = UVec2::new(width as u32, height as u32);
         let image = rig.run(4);
         assert_near(mean(&image), 1.0, 0.01);
-        let line = |first: usize, step: usize, count: usize| (0..count).map(|i| grey(image.pixels[first + i * step])).sum::<f32>() / count as f32;
+        let line = |first: usize, step: usize, count: usize| {
+            (0..count).map(|i| grey(image.pixels[first + i * step])).sum::<f32>() / count as f32
+        };
         (0..height).for_each(|row| assert_near(line(row * width, 1, width), 1.0, 0.02));
         (0..width).for_each(|column| assert_near(line(column, width, height), 1.0, 0.02));
     }
@@ -128,7 +137,8 @@ fn a_light_switched_off_leaves_nothing_behind(mode: &str) {
 }
 
 fn brightness_does_not_follow_the_settings(mode: &str) {
-    let brightness = |size, words: &str| mean(&Rig::new(room(0.5), inside(), size, &format!("{mode} {INDIRECT} {words}")).run(32));
+    let brightness =
+        |size, words: &str| mean(&Rig::new(room(0.5), inside(), size, &format!("{mode} {INDIRECT} {words}")).run(32));
     let usual = brightness(SIZE, "");
     for words in ["gi.quality=low", "gi.quality=high", "ssgi.max_steps=6", "ssgi.max_steps=32"] {
         assert_near(brightness(SIZE, words), usual, 0.05);
@@ -137,7 +147,11 @@ fn brightness_does_not_follow_the_settings(mode: &str) {
 }
 
 fn direct_light_and_emission_are_left_alone(mode: &str) {
-    let scene = room(0.7).block([0.5, 0.0, -1.0], [1.3, 1.0, -0.2], lambert([0.0; 3])).block([-1.0, 2.0, -1.9], [0.0, 2.5, -1.8], glowing(2.0));
+    let scene = room(0.7).block([0.5, 0.0, -1.0], [1.3, 1.0, -0.2], lambert([0.0; 3])).block(
+        [-1.0, 2.0, -1.9],
+        [0.0, 2.5, -1.8],
+        glowing(2.0),
+    );
     let mut rig = rig(scene, "gi.mode=off", "aa.mode=off");
     let (off, albedo) = (rig.run(1), rig.set("view.show=albedo").run(1));
     let on = rig.set("view.show=final").set(mode).run(8);
@@ -146,7 +160,9 @@ fn direct_light_and_emission_are_left_alone(mode: &str) {
 }
 
 fn a_sealed_room_stays_dark(mode: &str) {
-    let outdoors = bare_room(0.7).quad([-9.0, -0.01, 9.0], [18.0, 0.0, 0.0], [0.0, 0.0, -18.0], lambert([0.5; 3])).sun([0.4, -1.0, 0.3], 3.0);
+    let outdoors = bare_room(0.7)
+        .quad([-9.0, -0.01, 9.0], [18.0, 0.0, 0.0], [0.0, 0.0, -18.0], lambert([0.5; 3]))
+        .sun([0.4, -1.0, 0.3], 3.0);
     assert_below(mean(&rig(outdoors, mode, "sky.color=1,1,1").run(32)), 0.01);
 }
 
@@ -217,14 +233,25 @@ fn settled_light_does_not_boil(mode: &str) {
 
 fn a_tiny_emitter_makes_no_fireflies(mode: &str) {
     // The same power from a panel of 2x2 pixels and from one of 64 times the area.
-    let with_panel = |side: f32| bare_room(0.5).quad([0.8 - side / 2.0, 1.8 - side / 2.0, -1.9], [side, 0.0, 0.0], [0.0, side, 0.0], glowing(2.0 / (side * side)));
+    let with_panel = |side: f32| {
+        bare_room(0.5).quad(
+            [0.8 - side / 2.0, 1.8 - side / 2.0, -1.9],
+            [side, 0.0, 0.0],
+            [0.0, side, 0.0],
+            glowing(2.0 / (side * side)),
+        )
+    };
     let mut tiny = rig(with_panel(0.12), mode, INDIRECT);
     tiny.run(32);
     let frames: Vec<Radiance> = (0..32).map(|_| tiny.run(2)).collect();
-    let settled: Vec<f32> = (0..frames[0].pixels.len()).map(|i| frames.iter().map(|frame| grey(frame.pixels[i])).sum::<f32>() / 32.0).collect();
+    let settled: Vec<f32> = (0..frames[0].pixels.len())
+        .map(|i| frames.iter().map(|frame| grey(frame.pixels[i])).sum::<f32>() / 32.0)
+        .collect();
     let level = settled.iter().sum::<f32>() / settled.len() as f32;
     // A pixel that is next to black has no meaningful ratio.
-    let worst = frames.iter().flat_map(|frame| frame.pixels.iter().zip(&settled).map(|(&pixel, settled)| grey(pixel) / settled.max(0.25 * level)));
+    let worst = frames.iter().flat_map(|frame| {
+        frame.pixels.iter().zip(&settled).map(|(&pixel, settled)| grey(pixel) / settled.max(0.25 * level))
+    });
     assert_below(worst.fold(0.0, f32::max), 4.0);
     assert_near(level, mean(&rig(with_panel(0.96), mode, INDIRECT).run(64)), 0.2);
 }
@@ -300,7 +327,12 @@ fn stale_pool_contents_change_nothing(mode: &str) {
         for texture in rig.view.memory.pooled_textures().filter(|texture| !texture.format().has_depth_aspect()) {
             let row = texture.width() * texture.format().block_copy_size(None).unwrap();
             let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row), rows_per_image: None };
-            gpu().queue.write_texture(texture.as_image_copy(), &vec![0x7f; (row * texture.height()) as usize], layout, texture.size());
+            gpu().queue.write_texture(
+                texture.as_image_copy(),
+                &vec![0x7f; (row * texture.height()) as usize],
+                layout,
+                texture.size(),
+            );
         }
     }
     assert_same(&rig.run(1), &clean, mode);
@@ -314,7 +346,8 @@ fn views_do_not_disturb_each_other(mode: &str) {
     let mut views = [inside(), elsewhere].map(|camera| View::new(SIZE.into(), camera).with_settings(settings(mode)));
     // All eight frames in one submission.
     let mut encoder = gpu().device.create_command_encoder(&Default::default());
-    let frames = (0..4).map(|_| views.each_mut().map(|view| offscreen.renderer.render(&mut encoder, scene, view).unwrap()));
+    let frames =
+        (0..4).map(|_| views.each_mut().map(|view| offscreen.renderer.render(&mut encoder, scene, view).unwrap()));
     let last = frames.reduce(|_, later| later).unwrap();
     gpu().queue.submit([encoder.finish()]);
     for (rendered, alone) in last.iter().zip(&alone) {
@@ -326,19 +359,28 @@ fn an_orthographic_camera_is_as_right_as_a_perspective_one(mode: &str) {
     // Both look into the same corner from above, so that they see the same three walls.
     let perspective = camera([1.2, 2.2, 1.4], [-1.2, 0.6, -1.2]);
     let orthographic = Camera { lens: Lens::Orthographic { half_height: 0.9, near: 0.0, far: 20.0 }, ..perspective };
-    let [flat, deep] = [orthographic, Camera { lens: Lens::Perspective { y_fov: 0.5, near: 0.05 }, ..perspective }].map(|camera| {
-        let image = Rig::new(room(0.5), camera, [80, 45], mode).run(32);
-        difference(&image, &reference(room(0.5), camera, [80, 45], 128))
-    });
+    let [flat, deep] = [orthographic, Camera { lens: Lens::Perspective { y_fov: 0.5, near: 0.05 }, ..perspective }]
+        .map(|camera| {
+            let image = Rig::new(room(0.5), camera, [80, 45], mode).run(32);
+            difference(&image, &reference(room(0.5), camera, [80, 45], 128))
+        });
     assert_below(flat, deep + 0.05);
 }
 
 fn cut_outs_glass_and_lines_leave_no_glitches(mode: &str) {
     let mut fence = Material { alpha: Alpha::Mask { cutoff: 0.5 }, double_sided: true, ..lambert([0.6; 3]) };
-    fence.textures[Slot::BaseColor as usize] = Some(TextureUse { image: 0, uv_set: 0, transform: Default::default(), sampler: Default::default() });
-    let pane = Material { alpha: Alpha::Blend, base_color: glam::Vec4::new(0.6, 0.6, 0.6, 0.25), double_sided: true, ..lambert([0.0; 3]) };
-    let ends = [[-1.5, 2.4, 0.0], [1.5, 2.6, -0.5]].map(|position| Vertex { position: position.into(), ..Default::default() });
-    let line = Primitive { topology: Topology::Lines, vertices: ends.into(), indices: vec![0, 1], ..Default::default() };
+    fence.textures[Slot::BaseColor as usize] =
+        Some(TextureUse { image: 0, uv_set: 0, transform: Default::default(), sampler: Default::default() });
+    let pane = Material {
+        alpha: Alpha::Blend,
+        base_color: glam::Vec4::new(0.6, 0.6, 0.6, 0.25),
+        double_sided: true,
+        ..lambert([0.0; 3])
+    };
+    let ends =
+        [[-1.5, 2.4, 0.0], [1.5, 2.6, -0.5]].map(|position| Vertex { position: position.into(), ..Default::default() });
+    let line =
+        Primitive { topology: Topology::Lines, vertices: ends.into(), indices: vec![0, 1], ..Default::default() };
     let mut scene = room(0.6)
         .quad([0.4, 0.0, -0.5], [1.2, 0.0, 0.0], [0.0, 1.2, 0.0], fence)
         .quad([-1.8, 0.0, 0.2], [0.8, 0.0, 0.0], [0.0, 1.8, 0.0], pane)
@@ -356,7 +398,8 @@ fn hybrid_keeps_a_bounce_whose_source_leaves_the_screen() {
     let scene = bare_room(0.5).quad([1.9, 0.5, -1.5], [0.0, 0.0, 1.5], [0.0, 1.5, 0.0], glowing(4.0));
     // The camera narrows about one point of the far wall, which stays in the middle.
     let middle = |y_fov: f32| {
-        let camera = Camera { lens: Lens::Perspective { y_fov, near: 0.05 }, ..camera([0.0, 1.5, 2.8], [0.3, 1.8, -2.0]) };
+        let camera =
+            Camera { lens: Lens::Perspective { y_fov, near: 0.05 }, ..camera([0.0, 1.5, 2.8], [0.3, 1.8, -2.0]) };
         let image = Rig::new(scene.clone(), camera, [81, 45], "gi.mode=hybrid").run(48);
         grey(image.pixels[image.pixels.len() / 2])
     };

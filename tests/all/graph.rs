@@ -21,7 +21,9 @@ const FETCH: &str = "var layers: texture_2d_array<f32>; var fetched: texture_sto
 /// Fills one mip of one layer with the workgroup count of an indirect dispatch, and reads it back.
 fn run_three_passes(memory: &mut ViewMemory, fetched_name: &'static str) -> Result<f32, GraphError> {
     let mut executor = Executor::new(&gpu().device, &gpu().queue);
-    [("order", ORDER), ("fill", FILL), ("fetch", FETCH)].into_iter().for_each(|(path, source)| executor.pipelines.add_shader(path, source));
+    [("order", ORDER), ("fill", FILL), ("fetch", FETCH)]
+        .into_iter()
+        .for_each(|(path, source)| executor.pipelines.add_shader(path, source));
     let mut graph = Graph::new(memory);
     let desc = TextureDesc::new(UVec2::ONE, wgpu::TextureFormat::Rgba32Float);
     let groups = graph.buffer("groups", 12);
@@ -76,7 +78,10 @@ fn off_frees_the_gi_and_runs_none_of_it() {
 fn without_timestamps_frames_still_render_and_bench_uses_the_clock() {
     let gpu = Gpu::new(&GpuOptions { timestamps: false, default_limits: true, adapter: None }).unwrap();
     let mut scene = Scene::new(&gpu, lit_box().into(), &Default::default()).unwrap();
-    let mut views = [View::new(UVec2::new(32, 18), camera([0.0, 0.0, 0.9], [0.0; 3])).with_settings(settings("gi.mode=classic"))];
-    let figures = Bench { frames: 4, sway: true, time: 0.0 }.run(&mut Offscreen::new(&gpu), &mut scene, &mut views, |_| {}).unwrap();
+    let mut views =
+        [View::new(UVec2::new(32, 18), camera([0.0, 0.0, 0.9], [0.0; 3])).with_settings(settings("gi.mode=classic"))];
+    let figures = Bench { frames: 4, sway: true, time: 0.0 }
+        .run(&mut Offscreen::new(&gpu), &mut scene, &mut views, |_| {})
+        .unwrap();
     assert!(views[0].memory.lacks_timestamps() && figures[0].passes.is_empty() && figures[0].gi_bytes > 0);
 }

@@ -26,20 +26,28 @@ fn assert_within_a_percent(value: f32, expected: f32) {
 #[test]
 fn a_white_furnace_shows_the_sky() {
     let white = || lambert([1.0; 3]);
-    let niche = floor(white()).block([-0.4, 0.0, -0.6], [0.4, 0.7, -0.3], white()).block([-0.6, 0.7, -0.6], [0.6, 0.8, 0.1], white());
+    let niche = floor(white()).block([-0.4, 0.0, -0.6], [0.4, 0.7, -0.3], white()).block(
+        [-0.6, 0.7, -0.6],
+        [0.6, 0.8, 0.1],
+        white(),
+    );
     assert_within_a_percent(mean(&traced(niche, "sky.color=3,3,3").run(32)), 3.0);
 }
 
 #[test]
 fn a_glowing_room_sums_every_bounce() {
     let walls = Material { emissive: Vec3::ONE, ..lambert([0.8; 3]) };
-    assert_within_a_percent(mean(&traced(Builder::default().room([-1.0, 0.0, -1.0], [1.0, 2.0, 1.0], walls), "").run(64)), 1.0 / (1.0 - 0.8));
+    assert_within_a_percent(
+        mean(&traced(Builder::default().room([-1.0, 0.0, -1.0], [1.0, 2.0, 1.0], walls), "").run(64)),
+        1.0 / (1.0 - 0.8),
+    );
 }
 
 #[test]
 fn a_sun_lights_a_floor_by_its_cosine_in_any_number_of_slices() {
     for slices in [1, 3] {
-        let mut rig = traced(floor(lambert([0.5; 3])).sun([0.6, -0.8, 0.0], 10.0), &format!("reference.slices={slices}"));
+        let mut rig =
+            traced(floor(lambert([0.5; 3])).sun([0.6, -0.8, 0.0], 10.0), &format!("reference.slices={slices}"));
         assert_within_a_percent(mean(&rig.run(2)), 10.0 * 0.8 * 0.5 / PI);
         assert_eq!(rig.view.samples(), 2);
     }
@@ -49,7 +57,8 @@ fn a_sun_lights_a_floor_by_its_cosine_in_any_number_of_slices() {
 fn a_small_bright_patch_of_sky_gives_its_whole_light() {
     // The top two of 32 rows: a cap that lights the floor by the square of its half angle's sine.
     let texels = (0..64 * 32).map(|index| [if index < 128 { 100.0 } else { 0.0 }; 3]).collect();
-    let options = SceneOptions { environment: Some(Environment { width: 64, height: 32, texels }), ..Default::default() };
+    let options =
+        SceneOptions { environment: Some(Environment { width: 64, height: 32, texels }), ..Default::default() };
     let mut rig = traced(Builder::default(), "sky.mode=map");
     rig.scene = Scene::new(gpu(), floor(lambert([1.0; 3])).into(), &options).unwrap();
     // Bilinear filtering moves a little light outwards, to rows that are wider.
@@ -59,7 +68,11 @@ fn a_small_bright_patch_of_sky_gives_its_whole_light() {
 
 #[test]
 fn a_moved_instance_is_traced_where_it_is_and_restarts_the_picture() {
-    let scene = |x: f32| floor(lambert([0.5; 3])).block([x - 0.2, 0.0, -0.2], [x + 0.2, 0.4, 0.2], lambert([0.9; 3])).sun([0.3, -1.0, -0.4], 3.0);
+    let scene = |x: f32| {
+        floor(lambert([0.5; 3]))
+            .block([x - 0.2, 0.0, -0.2], [x + 0.2, 0.4, 0.2], lambert([0.9; 3]))
+            .sun([0.3, -1.0, -0.4], 3.0)
+    };
     let mut rig = traced(scene(0.0), "");
     let before = rig.run(4);
     rig.scene.set_transform(1, Transform { translation: DVec3::X * 0.5, ..Default::default() });

@@ -23,7 +23,10 @@ fn evaluate(imports: &str, statements: &str) -> Vec4 {
     let mut graph = Graph::new(&mut memory);
     let clip_from_view = glam::camera::rh::proj::directx::perspective_infinite_reverse(90_f32.to_radians(), 1.0, 0.5);
     let eye = Eye { world_from_view: DAffine3::IDENTITY, clip_from_view, jitter: Vec2::ZERO, pre_exposure: 1.0 };
-    let view = FrameView::new(&mut graph, ViewInfo { eye, previous: eye, origin: UVec2::ZERO, size: UVec2::splat(100), frame: 0 });
+    let view = FrameView::new(
+        &mut graph,
+        ViewInfo { eye, previous: eye, origin: UVec2::ZERO, size: UVec2::splat(100), frame: 0 },
+    );
     let result = graph.texture("result", TextureDesc::new(UVec2::ONE, wgpu::TextureFormat::Rgba32Float));
     view.bind(graph.compute("evaluate")).write("result", result).dispatch(UVec2::ONE);
     graph.export("result", result);
@@ -116,7 +119,12 @@ fn the_four_shared_variables_act_in_every_marching_mode() {
     for mode in ["classic", "ambient", "screen", "hybrid"] {
         let picture = |words: &str| rig(&format!("gi.mode={mode} sky.color=1,1,1 view.show=indirect {words}")).run(4);
         let usual = picture("");
-        for words in ["ssgi.max_ray_length=0.2", "ssgi.max_steps=2", "ssgi.temporal.diffuse_alpha=1", "ssgi.temporal.clamp_gamma=0.01"] {
+        for words in [
+            "ssgi.max_ray_length=0.2",
+            "ssgi.max_steps=2",
+            "ssgi.temporal.diffuse_alpha=1",
+            "ssgi.temporal.clamp_gamma=0.01",
+        ] {
             assert!(difference(&picture(words), &usual) > 1e-4, "{mode} {words}");
         }
     }

@@ -22,7 +22,7 @@ var raw_light: texture_storage_2d<rg32uint, write>;
 
 const TAPS = 8u;
 // The radius at the least blur is 2 to this power of that at the most.
-const LEAST_RADIUS_STOPS = -2.5;
+const LEAST_RADIUS_STOPS = -1.5;
 // A turn by the golden angle.
 const NEXT_TAP = mat2x2f(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
 // A tap counts for nothing this far off the surface's plane, and this far away, both in radii.
@@ -41,25 +41,24 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let position = view_position(cell_point(cell), guide.depth);
-    let side = f32(world.block_side);
-    let radius = max(world.radius * exp2(LEAST_RADIUS_STOPS * (1.0 - blur_share(guide.blur))) * f32(view.size.y) / cell_width(), side) / side;
-    let per_radius = 1.0 / (radius * side * cell_width() * pixel_size(guide.depth));
+    let per_cell = 1.0 / vec2f(world.block_size);
+    let radius = max(world.radius * exp2(LEAST_RADIUS_STOPS * (1.0 - blur_share(guide.blur))) * f32(view.size.y) / cell_width(), f32(world.block_size.x));
+    let per_radius = 1.0 / (radius * cell_width() * pixel_size(guide.depth));
     let noise = spread_noise(hilbert_index(id.xy), view.frame + 1000u);
-    let centre = (vec2f(cell) + 0.5) / side;
 
     var heading = vec2f(cos(TAU * noise.x), sin(TAU * noise.x));
     var light = vec3f(0.0);
     var borrowed_near = vec4f(0.0);
     var total = 1e-30;
     for (var index = 0u; index < TAPS; index++) {
-        let wanted = centre + heading * (radius * (f32(index) + noise.y) / f32(TAPS));
+        let wanted = (vec2f(cell) + 0.5 + heading * (radius * (f32(index) + noise.y) / f32(TAPS))) * per_cell;
         heading = NEXT_TAP * heading;
         // Taps beyond the border fold back into the view.
         let last = vec2f(world.blocks) - 0.01;
         let folded = max(last - abs(last - abs(wanted)), vec2f(0.0)) - 0.499;
         let block = vec2u(quick_round(folded.x), quick_round(folded.y));
         let tap = unpack_far_light(textureLoad(far_light, block, 0));
-        let offset = (view_position(cell_point(vec2i(block * world.block_side + tap.offset)), tap.depth) - position) * per_radius;
+        let offset = (view_position(cell_point(vec2i(block * world.block_size + tap.offset)), tap.depth) - position) * per_radius;
         let aligned = square(square(square(saturate(dot(tap.normal, guide.normal)))));
         let close = saturate(1.0 - abs(dot(offset, guide.normal)) / OFF_PLANE_RADII) * saturate(1.0 - dot(offset, offset) / square(FARTHEST_RADII));
         // A thin thing may have no tap of its own surface, and then takes the nearest others.

@@ -80,7 +80,7 @@ fn screen_job(kind: u32, block: vec2u, cell: vec2i) -> Job {
 fn store_far_light(block: vec2u, cell: vec2i, light: vec3f) {
     let guide = load_guide(cell);
     let near = textureLoad(near_light, cell, 0);
-    let offset = vec2u(cell) - block * world.block_side;
+    let offset = vec2u(cell) - block * world.block_size;
     let open = select(bitcast<f32>(near.y), 0.0, is_sky(guide.depth));
     textureStore(far_light, block, pack_far_light(FarLight(guide.depth, guide.normal, offset, light, unpack_rgb9e5(near.x), open)));
 }

@@ -1,4 +1,4 @@
-// What the world-ray passes share. The cells are grouped in square blocks, and each block casts one diffuse ray a frame.
+// What the world-ray passes share. The cells are grouped in blocks, and each block casts one diffuse ray a frame.
 
 import package::common::{
     math::quick_float,
@@ -8,9 +8,9 @@ import package::common::{
 };
 
 struct World {
-    // The number of blocks, and a block's side in cells.
+    // The number of blocks, and a block's size in cells.
     blocks: vec2u,
-    block_side: u32,
+    block_size: vec2u,
     // The most rays that the cache casts in a frame.
     cache_rays: u32,
     // A cache cell's side over its distance from the camera.
@@ -23,10 +23,10 @@ var<uniform> world: World;
 
 // A block's cells take turns. `later` counts on from the one whose turn it is.
 fn cell_in_block(block: vec2u, later: u32) -> vec2i {
-    let side = world.block_side;
-    let turn = (view.frame + later + (hash(block.x + (block.y << 16u)) >> 16u)) % (side * side);
+    let size = world.block_size;
+    let turn = (view.frame + later + (hash(block.x + (block.y << 16u)) >> 16u)) % (size.x * size.y);
     // Going diagonally covers the block sooner than going row by row.
-    return vec2i(block * side + vec2u(turn % side, (turn + turn / side) % side));
+    return vec2i(block * size + vec2u(turn % size.x, (turn % size.x + turn / size.x) % size.y));
 }
 
 // A block's ray, and what the screen found near the same cell.

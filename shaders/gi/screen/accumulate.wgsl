@@ -30,7 +30,7 @@ const SETTLED_ROUGHNESS = 0.3;
 const LOBE_SHARE = 0.3;
 
 // The filter widens while a new frame differs from a settled history by more than this share, and else narrows.
-const TOLERATED_NOISE = 0.25;
+const TOLERATED_NOISE = 0.18;
 const SETTLED_AGE = 32.0;
 
 // One step a frame towards the least blur that keeps the noise tolerable. Young history tolerates less.

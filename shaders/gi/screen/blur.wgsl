@@ -13,7 +13,7 @@ import package::gi::{
 var noisy_light: texture_2d<u32>;
 
 const BLUR_TILE = 16u;
-@if(!unfiltered) const BLUR_RADIUS = 5;
+@if(!unfiltered) const BLUR_RADIUS = 4;
 @if(unfiltered) const BLUR_RADIUS = 0;
 @if(vertical) const BLUR_AXIS = vec2i(0, 1);
 @if(!vertical) const BLUR_AXIS = vec2i(1, 0);

@@ -1,5 +1,5 @@
 // Brings the cells' light to each pixel by depth and normal, and reflects it off the pixel's own material.
-// A thread takes 2x2 pixels, which lie between the same four cells.
+// A thread takes two pixels, one above the other, which lie between the same four cells.
 
 import package::common::{
     gbuffer::{load_depth, load_surface},
@@ -12,9 +12,8 @@ import package::gi::{
 
 var accumulated: texture_2d<u32>;
 
-@if(upsamples) const THREAD_PIXELS = vec2u(2u, 2u);
-@if(!upsamples) const THREAD_PIXELS = vec2u(1u, 1u);
-const PIXEL_COUNT = THREAD_PIXELS.x * THREAD_PIXELS.y;
+@if(upsamples) const PIXEL_COUNT = 2u;
+@if(!upsamples) const PIXEL_COUNT = 1u;
 // Every tap keeps this much weight, so that a pixel whose own cell shows another surface can use a neighbour's.
 const LEAST_BILINEAR = 0.03;
 
@@ -61,12 +60,12 @@ fn indirect_at(pixel: vec2i, taps: Taps) -> vec3f {
 }
 
 fn pixel_of(first: vec2u, index: u32) -> vec2i {
-    return vec2i(min(first + vec2u(index % THREAD_PIXELS.x, index / THREAD_PIXELS.x), view.size - 1u));
+    return vec2i(min(first + vec2u(0u, index), view.size - 1u));
 }
 
-@compute @workgroup_size(16, 8)
+@compute @workgroup_size(32, 4)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let first = id.xy * THREAD_PIXELS;
+    let first = vec2u(id.x, id.y * PIXEL_COUNT);
     if any(first >= view.size) {
         return;
     }

@@ -66,7 +66,7 @@ fn fan_point(fan: Fan, pixels: f32, depth: f32) -> vec2f {
 
 // Steps lengthen with distance, as the angle that a pixel covers shrinks.
 fn step_spacing(share: f32) -> f32 {
-    return share * share * share;
+    return share * share;
 }
 
 // `point` and `position` are the surface's, on the screen and in view space. `noise` is the steps' offset and the

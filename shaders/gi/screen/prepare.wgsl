@@ -3,7 +3,7 @@
 import package::common::{
     brdf::{Surface, has_specular},
     gbuffer::{load_depth, load_surface},
-    math::{max3, storable},
+    math::storable,
     packing::{pack_rgb9e5, unpack_rgb9e5},
     view::{SKY, camera_motion, direction_to_eye, is_in_view, is_sky, pixel_size, previous_position, view, view_height, view_position},
 };
@@ -28,8 +28,6 @@ const MOST_SLOPE = 10.0;
 const FEEDBACK_TOLERANCE = 0.1;
 // About the share of its reflectance that a specular lobe returns.
 const SPECULAR_BOUNCE = 0.8;
-// A surface with less diffuse reflectance than this may be a metal.
-const METAL_ALBEDO = 0.02;
 
 var<workgroup> tile_surfels: array<u32, PYRAMID_TILE * PYRAMID_TILE>;
 var<workgroup> tile_radiance: array<vec3f, PYRAMID_TILE * PYRAMID_TILE>;
@@ -118,18 +116,12 @@ fn main(
     }
 
     let weights = same_surface(depths, depth, cell_width());
-    // A rough dielectric reflects little by its specular lobe, and leaving that texture unread saves bandwidth.
-    var reflectance = surface.albedo;
-    var roughness = MATTE;
-    if surface.roughness <= chain.max_roughness || max3(surface.albedo) < METAL_ALBEDO {
-        let again = surface_at(pixel);
-        reflectance += SPECULAR_BOUNCE * again.f0;
-        roughness = select(MATTE, min(surface.roughness, 0.98), has_specular(again) && surface.roughness <= chain.max_roughness);
-    }
-    let bounced = saturate(reflectance) * last.diffuse * chain.bounces;
+    let bounced = saturate(surface.albedo + SPECULAR_BOUNCE * surface.f0) * last.diffuse * chain.bounces;
     let radiance = storable(colors * weights / dot(weights, vec4f(1.0)) + bounced) * chain.lit * f32(!is_sky(depth));
 
     if all(id.xy < chain.size) {
+        let glossy = has_specular(surface) && surface.roughness <= chain.max_roughness;
+        let roughness = select(MATTE, min(surface.roughness, 0.98), glossy);
         textureStore(new_guide, cell, pack_guide(Guide(depth, corner_of(chosen), surface.normal, roughness, last.blur)));
     }
     tile_surfels[thread] = pack_surfel(depth, surface.normal);

@@ -137,11 +137,7 @@ impl Chain {
             .read("chain", self.uniform)
             .read("accumulated", accumulated)
             .write("combined", combined)
-            .dispatch(match std::env::var("C").as_deref() {
-                Ok("11") => combined.size(),
-                Ok("12") => combined.size() / UVec2::new(1, 2),
-                _ => combined.size().map(|side| side.div_ceil(if upsamples { 2 } else { 1 })),
-            });
+            .dispatch(combined.size().with_y(combined.size().y.div_ceil(if upsamples { 2 } else { 1 })));
         combined
     }
 

@@ -187,9 +187,15 @@ impl Tree {
         } else {
             match std::env::var("BVH").as_deref() {
                 Ok("fast") => BvhBuildParams::fast_build(),
-                Ok("medium") => BvhBuildParams::medium_build(),
-                Ok("slow") => BvhBuildParams::slow_build(),
-                _ => BvhBuildParams { pre_split: true, ..BvhBuildParams::fast_build() },
+                Ok("a") => BvhBuildParams {
+                    reinsertion_batch_ratio: 0.05,
+                    post_collapse_reinsertion_batch_ratio_multiplier: 0.0,
+                    ..BvhBuildParams::slow_build()
+                },
+                Ok("b") => {
+                    BvhBuildParams { pre_split: true, reinsertion_batch_ratio: 0.2, ..BvhBuildParams::fast_build() }
+                }
+                _ => BvhBuildParams::slow_build(),
             }
         };
         Self { bvh: build_cwbvh_from_tris(&triangles, params, &mut Default::default()), leaves }
