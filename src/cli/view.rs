@@ -1,7 +1,65 @@
 //! `ssgi` without a command.
 
-use super::{Failure, args::StageArguments};
+use std::{path::Path, sync::Arc};
+
+use super::{Failure, args::StageArguments, demo, output::OutputFile, report};
+use crate::{
+    asset::Asset,
+    gpu::{Gpu, Pixels},
+    renderer::Renderer,
+    scene::SceneOptions,
+    viewer::{Display, Host, Source, Start},
+};
 
 pub fn run(arguments: &StageArguments) -> Result<(), Failure> {
-    super::demo::run(arguments)
+    let settings = arguments.settings()?;
+    let Some(display) = Display::connect() else {
+        report::note("There is no display to open a window on, so here are the GI modes as a picture.");
+        return demo::run(arguments);
+    };
+    let (asset, options) = arguments.load()?;
+    let start = |gpu: &Gpu| {
+        let scene = arguments.upload(gpu, asset, &options)?;
+        let camera = arguments.camera(&scene)?;
+        let mut renderer = Renderer::new(gpu);
+        arguments.configure(&mut renderer)?;
+        report::scene(gpu, arguments.size, &scene, &scene.illumination(&settings).map_err(Failure::from)?);
+        let StageArguments { file, scene: chosen, variant, env, shaders, time, .. } = arguments.clone();
+        Ok(Start {
+            host: Arc::new(Files(arguments.clone())),
+            source: Source { file, scene: chosen, variant, environment: env },
+            options: shaders.iter().map(|folder| ("--shaders", folder.clone())).collect(),
+            renderer,
+            scene,
+            camera,
+            settings,
+            time,
+            shaders,
+        })
+    };
+    display.run(arguments.size, &arguments.gpu_options(), start, Failure::Failed)
+}
+
+/// Gives the viewer the loading and writing that the other commands use.
+struct Files(StageArguments);
+
+impl Host for Files {
+    fn read(&self, source: &Source) -> Result<(Asset, SceneOptions), String> {
+        let Source { file, scene, variant, environment } = source.clone();
+        StageArguments { file, scene, variant, env: environment, animation: None, ..self.0.clone() }
+            .load()
+            .map_err(message)
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {
+        OutputFile::new(path).and_then(|file| file.write(bytes)).map_err(message)
+    }
+
+    fn write_png(&self, path: &Path, picture: &Pixels) -> Result<(), String> {
+        OutputFile::new(path).and_then(|file| file.write_png(picture)).map_err(message)
+    }
+}
+
+fn message((Failure::Usage(message) | Failure::Failed(message)): Failure) -> String {
+    message
 }

@@ -1,1 +1,36 @@
-//! The viewer.
+//! The viewer. A [`Workbench`] holds all that it shows and needs no window; [`Panels`] are its user interface.
+
+mod baseline;
+mod command_line;
+mod commands;
+mod error_map;
+mod host;
+mod loader;
+mod log;
+mod navigation;
+mod pacing;
+mod pane;
+mod probe;
+mod profiler;
+mod screen;
+mod screenshot;
+mod shader_watch;
+mod sun;
+mod timings;
+mod ui;
+mod variables;
+mod window;
+mod workbench;
+
+pub use host::{Host, Source, Start};
+pub use ui::Panels;
+pub use variables::Side;
+pub use window::Display;
+pub use workbench::Workbench;
+
+/// What an action has to say to the user, whether it worked or not.
+type Outcome = Result<String, String>;
+
+fn text(error: impl std::fmt::Display) -> String {
+    error.to_string()
+}

@@ -1,0 +1,345 @@
+//! The console's language. Keys and buttons run these commands too.
+
+use std::path::{Path, PathBuf};
+
+use glam::Vec2;
+
+use super::{
+    Outcome, Side, Source, Workbench,
+    error_map::ErrorMap,
+    probe::Probe,
+    screenshot::Screenshot,
+    text,
+    variables::{describe, reset_all},
+};
+use crate::cvar::{GiMode, Kind, Value, vars};
+
+pub struct Command {
+    pub name: &'static str,
+    pub arguments: &'static str,
+    pub help: &'static str,
+    run: Run,
+}
+
+type Run = fn(&mut Workbench, Side, &str) -> Outcome;
+
+const fn command(name: &'static str, arguments: &'static str, help: &'static str, run: Run) -> Command {
+    Command { name, arguments, help, run }
+}
+
+const SWITCH: &str = "[on|off]";
+
+pub const COMMANDS: &[Command] = &[
+    command("help", "", "List the commands", |_, _, _| Ok(help())),
+    command("find", "[TEXT]", "List the variables whose name or help has TEXT", find),
+    command("reset", "NAME|all", "Return to the default; on B, to following A", reset),
+    command("diff", "", "List what differs from the defaults", diff),
+    command("exec", "FILE", "Set the variables of a .toml file, or of a file of NAME VALUE lines", exec),
+    command("save", "FILE", "Write the variables as TOML, for --config and exec", save),
+    command("screenshot", "[FILE]", "Write the picture as PNG", screenshot),
+    command("export", "FILE", "Write timings as .csv, .puffin or a Chrome trace (.json)", export),
+    command("copy", "", "Copy the ssgi render command for this view", copy),
+    command("open", "FILE", "Open a scene, a sky (.hdr, .exr) or settings (.toml)", open),
+    command("camera", "[NAME|INDEX]", "Use one of the file's cameras, or the first view", camera),
+    command("frame", "", "Frame the whole scene", frame),
+    command("sun", "AZIMUTH ELEVATION", "Move the sun, in degrees", sun),
+    command("play", SWITCH, "Run the animation", |bench, _, word| switch(&mut bench.playing, word)),
+    command("compare", SWITCH, "Show A and B side by side", compare),
+    command("flip", SWITCH, "Swap the places of A and B", |bench, _, word| switch(&mut bench.flipped, word)),
+    command("error", SWITCH, "Show the error against reference", error),
+    command("probe", SWITCH, "Show the values under the cursor", probe),
+    command("freeze", SWITCH, "Stop rendering", |bench, _, word| switch(&mut bench.frozen, word)),
+    command("step", "", "Freeze, and render one frame", |bench, _, _| quietly(bench, step)),
+    command("restart", "", "Reset history", |bench, _, _| quietly(bench, Workbench::reset_history)),
+    command("vsync", SWITCH, "Wait for the display", |bench, _, word| switch(&mut bench.vsync, word)),
+    command("clear", "", "Empty the console", |bench, _, _| quietly(bench, |bench| bench.log.entries.clear())),
+    command("quit", "", "Close the viewer", |bench, _, _| quietly(bench, |bench| bench.quitting = true)),
+];
+
+impl Workbench {
+    /// Carries out a console line. An error changes nothing.
+    pub fn execute(&mut self, line: &str) -> Outcome {
+        let (side, line) = addressed(line);
+        let (word, rest) = first_word(line);
+        match COMMANDS.iter().find(|command| command.name.eq_ignore_ascii_case(word)) {
+            Some(command) => {
+                let needs_one = !command.arguments.is_empty() && !command.arguments.starts_with('[');
+                if (needs_one && rest.is_empty()) || (command.arguments.is_empty() && !rest.is_empty()) {
+                    return Err(format!("usage: {} {}", command.name, command.arguments));
+                }
+                (command.run)(self, side, unquoted(rest))
+            }
+            None if line.is_empty() => Ok(String::new()),
+            None if rest.is_empty() => describe(&self.settings(side), word).map_err(text),
+            None => {
+                self.edit(side, |settings| settings.set_text(word, rest))?;
+                Ok(format!("{} = {}", word.to_lowercase(), self.settings(side).value(word).map_err(text)?))
+            }
+        }
+    }
+
+    /// The same, with the outcome going to the log.
+    pub(super) fn run(&mut self, line: &str) {
+        let outcome = self.execute(line);
+        self.log.report(outcome);
+    }
+
+    /// The whole lines that a line could become: those that it starts, else those that have its last word.
+    pub fn completions(&self, typed: &str) -> Vec<String> {
+        let (side, line) = addressed(typed);
+        let start = typed.rfind([' ', '=']).map_or(0, |at| at + 1);
+        let (head, last) = (&typed[..start], typed[start..].to_lowercase());
+        let is_first = line.len() <= typed.len() - start;
+        let known = if is_first { self.first_words() } else { self.second_words(side, first_word(line).0) };
+        let starts_one = known.iter().any(|word| word.starts_with(&last));
+        let fits = |word: &&String| if starts_one { word.starts_with(&last) } else { word.contains(&last) };
+        known.iter().filter(fits).map(|word| format!("{head}{word}")).collect()
+    }
+
+    fn variable_names(&self) -> impl Iterator<Item = String> {
+        self.variables.own(Side::A).declarations().iter().map(|declaration| declaration.name.to_string())
+    }
+
+    fn first_words(&self) -> Vec<String> {
+        self.variable_names().chain(COMMANDS.iter().map(|command| command.name.into())).collect()
+    }
+
+    fn second_words(&self, side: Side, first: &str) -> Vec<String> {
+        let words = |words: &[&str]| words.iter().map(|&word| word.into()).collect();
+        match (first, self.variables.own(side).declaration(first).map(|declaration| &declaration.kind)) {
+            ("reset", _) => self.variable_names().chain(["all".into()]).collect(),
+            ("view.show", _) => self.buffer_names(side),
+            (_, Ok(Kind::Choice(choices))) => words(choices),
+            (_, Ok(Kind::Bool)) => words(&["true", "false"]),
+            _ => Vec::new(),
+        }
+    }
+
+    /// What `view.show` can name on a side.
+    pub(super) fn buffer_names(&self, side: Side) -> Vec<String> {
+        let mut names = vec!["final".to_owned()];
+        for name in self.view(side).into_iter().flat_map(|view| view.buffers()).map(str::to_lowercase) {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        names
+    }
+
+    /// Opens a scene, a sky or settings, by the file's extension.
+    pub(super) fn open(&mut self, side: Side, path: PathBuf) -> Outcome {
+        let environment = self.source.environment.clone();
+        match extension(&path).as_str() {
+            "toml" => return exec_file(self, side, &path),
+            "hdr" | "exr" => self.load(Source { environment: Some(path), ..self.source.clone() }),
+            _ => self.load(Source { file: Some(path), environment, ..Source::default() }),
+        }
+        Ok(String::new())
+    }
+}
+
+/// Takes a leading `a` or `b` off a line.
+fn addressed(line: &str) -> (Side, &str) {
+    let (word, rest) = first_word(line);
+    let side = Side::BOTH.into_iter().find(|side| side.name().eq_ignore_ascii_case(word) && line.contains(' '));
+    side.map_or((Side::A, line.trim()), |side| (side, rest))
+}
+
+fn first_word(line: &str) -> (&str, &str) {
+    let (word, rest) = line.trim().split_once([' ', '\t', '=']).unwrap_or((line.trim(), ""));
+    (word, rest.trim_start_matches([' ', '\t', '=']))
+}
+
+fn unquoted(text: &str) -> &str {
+    ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(text)
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The first of `ssgi-1.EXTENSION`, `ssgi-2.EXTENSION` and so on that would replace no file.
+pub fn unused_name(extension: &str) -> String {
+    (1..u32::MAX)
+        .map(|number| format!("ssgi-{number}.{extension}"))
+        .find(|name| !Path::new(name).exists())
+        .unwrap_or_default()
+}
+
+fn quietly(bench: &mut Workbench, action: fn(&mut Workbench)) -> Outcome {
+    action(bench);
+    Ok(String::new())
+}
+
+fn step(bench: &mut Workbench) {
+    (bench.frozen, bench.stepping) = (true, true);
+}
+
+/// The state that `on`, `off` or no word, which toggles, asks for.
+fn switched(on: bool, word: &str) -> Result<bool, String> {
+    match Kind::Bool.parse(word) {
+        Some(Value::Bool(wanted)) => Ok(wanted),
+        _ if word.is_empty() => Ok(!on),
+        _ => Err(format!("`{word}` is neither on nor off")),
+    }
+}
+
+fn switch(state: &mut bool, word: &str) -> Outcome {
+    *state = switched(*state, word)?;
+    Ok(String::new())
+}
+
+fn help() -> String {
+    let general = [
+        ("NAME", "Print a variable's value, default and help"),
+        ("NAME VALUE", "Set it"),
+        ("b LINE", "Run a line on side B, as in: b gi.mode classic"),
+    ];
+    let commands = COMMANDS.iter().map(|command| (format!("{} {}", command.name, command.arguments), command.help));
+    let rows = general.into_iter().map(|(usage, help)| (usage.to_owned(), help)).chain(commands);
+    rows.map(|(usage, help)| format!("{usage:24}{help}")).collect::<Vec<_>>().join("\n")
+}
+
+fn find(bench: &mut Workbench, side: Side, wanted: &str) -> Outcome {
+    let (settings, lower) = (bench.settings(side), wanted.to_lowercase());
+    let found = settings
+        .declarations()
+        .iter()
+        .filter(|each| each.name.contains(&lower) || each.help.to_lowercase().contains(&lower));
+    let lines: Vec<_> = found.map(|each| describe(&settings, &each.name)).collect::<Result<_, _>>().map_err(text)?;
+    Ok(if lines.is_empty() { format!("No variable mentions `{wanted}`") } else { lines.join("\n") })
+}
+
+fn reset(bench: &mut Workbench, side: Side, name: &str) -> Outcome {
+    if name.eq_ignore_ascii_case("all") {
+        return bench.edit(side, |settings| {
+            reset_all(settings);
+            Ok(())
+        });
+    }
+    bench.edit(side, |settings| settings.reset(name))?;
+    Ok(format!("{name} = {}", bench.settings(side).value(name).map_err(text)?))
+}
+
+fn diff(bench: &mut Workbench, side: Side, _: &str) -> Outcome {
+    let settings = bench.settings(side);
+    let differing = settings.chosen().filter_map(|(declaration, value)| {
+        let default = settings.default_of(declaration);
+        (*value != default).then(|| format!("{} = {value} (default {default})", declaration.name))
+    });
+    let lines: Vec<_> = differing.collect();
+    Ok(if lines.is_empty() { "Every variable is at its default".into() } else { lines.join("\n") })
+}
+
+fn exec(bench: &mut Workbench, side: Side, file: &str) -> Outcome {
+    exec_file(bench, side, Path::new(file))
+}
+
+fn exec_file(bench: &mut Workbench, side: Side, path: &Path) -> Outcome {
+    let failed = |cause: String| format!("{}: {cause}", path.display());
+    let script = std::fs::read_to_string(path).map_err(|error| failed(text(error)))?;
+    let applied = bench.edit(side, |settings| {
+        if extension(path) == "toml" {
+            return settings.apply_toml(&script);
+        }
+        let lines = (1..).zip(script.trim_start_matches('\u{feff}').lines().map(first_word));
+        lines.filter(|(_, (name, _))| !name.is_empty() && !name.starts_with('#')).try_for_each(
+            |(line, (name, value))| {
+                let value = unquoted(value).trim_matches(['[', ']']);
+                settings
+                    .set_text(name, value)
+                    .map_err(|error| crate::cvar::CvarError::Config { line, cause: text(error) })
+            },
+        )
+    });
+    applied.map(|_| format!("Applied {}", path.display())).map_err(failed)
+}
+
+fn write(bench: &Workbench, file: &str, bytes: &[u8]) -> Outcome {
+    bench.host.write(Path::new(file), bytes).map(|()| format!("Wrote {file}"))
+}
+
+fn save(bench: &mut Workbench, side: Side, file: &str) -> Outcome {
+    write(bench, file, bench.settings(side).to_toml().as_bytes())
+}
+
+fn screenshot(bench: &mut Workbench, _: Side, file: &str) -> Outcome {
+    let path = PathBuf::from(if file.is_empty() { unused_name("png") } else { file.into() });
+    if extension(&path) != "png" {
+        return Err(format!("the screenshot {file} must end in .png"));
+    }
+    if file.is_empty() && !bench.screenshots.is_empty() {
+        return Err("the last screenshot is still being written".into());
+    }
+    bench.screenshots.push(Screenshot::Asked(path));
+    Ok(String::new())
+}
+
+fn export(bench: &mut Workbench, side: Side, file: &str) -> Outcome {
+    let bytes = match extension(Path::new(file)).as_str() {
+        "csv" => {
+            let timings =
+                bench.panes.get(side as usize).map(|pane| &pane.timings).filter(|timings| timings.count() > 0);
+            timings.ok_or("there are no GPU timings to export")?.to_csv().into_bytes()
+        }
+        "puffin" => bench.profiler.to_puffin()?,
+        "json" => bench.profiler.to_chrome_trace()?,
+        _ => return Err(format!("{file} must end in .csv, .puffin or .json")),
+    };
+    write(bench, file, &bytes)
+}
+
+fn copy(bench: &mut Workbench, side: Side, _: &str) -> Outcome {
+    let line = bench.render_command(side);
+    let caveat = if bench.turned_own_sun { "\nIt has the sun where the file puts it." } else { "" };
+    let note = format!("Copied: {line}{caveat}");
+    bench.copied = Some(line);
+    Ok(note)
+}
+
+fn open(bench: &mut Workbench, side: Side, file: &str) -> Outcome {
+    bench.open(side, file.into())
+}
+
+fn camera(bench: &mut Workbench, _: Side, name: &str) -> Outcome {
+    bench.look_from(if name.is_empty() { bench.home } else { bench.scene.camera(name).map_err(text)? });
+    Ok(String::new())
+}
+
+fn frame(bench: &mut Workbench, _: Side, _: &str) -> Outcome {
+    quietly(bench, |bench| bench.look_from(bench.scene.framing_camera(bench.aspect())))
+}
+
+fn sun(bench: &mut Workbench, _: Side, angles: &str) -> Outcome {
+    let numbers: Option<Vec<f32>> = angles.split_whitespace().map(|word| word.parse().ok()).collect();
+    match numbers.as_deref() {
+        Some(&[azimuth, elevation]) if azimuth.is_finite() && (0.0..=90.0).contains(&elevation) => {
+            bench.move_sun(Vec2::new(azimuth, elevation))
+        }
+        _ => Err("expected an azimuth and an elevation from 0 to 90, such as: sun 50 30".into()),
+    }
+}
+
+fn compare(bench: &mut Workbench, _: Side, word: &str) -> Outcome {
+    let on = switched(bench.is_comparing(), word)?;
+    bench.set_comparing(on);
+    // Two equal pictures would show nothing, so B starts in another mode.
+    let own = bench.variables.own(Side::B);
+    if on && own.chosen().all(|(declaration, _)| declaration.name == "view.show") {
+        let is_off = bench.variables.own(Side::A).get(vars::GI_MODE) == GiMode::Off;
+        return bench
+            .edit(Side::B, |settings| settings.set(vars::GI_MODE, if is_off { GiMode::Screen } else { GiMode::Off }));
+    }
+    Ok(String::new())
+}
+
+fn error(bench: &mut Workbench, _: Side, word: &str) -> Outcome {
+    let on = switched(bench.error_map.is_some(), word)?;
+    bench.error_map = on.then(|| ErrorMap::new(bench.gpu(), bench.navigator.camera));
+    Ok(String::new())
+}
+
+fn probe(bench: &mut Workbench, _: Side, word: &str) -> Outcome {
+    bench.probe = switched(bench.probe.is_some(), word)?.then(Probe::default);
+    Ok(String::new())
+}

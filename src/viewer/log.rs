@@ -1,0 +1,46 @@
+//! What the viewer has told the user.
+
+use std::{collections::VecDeque, time::Instant};
+
+use super::Outcome;
+
+const MOST_ENTRIES: usize = 400;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    /// A line that the user typed.
+    Echo,
+    Note,
+    Error,
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub tone: Tone,
+    pub text: String,
+    pub at: Instant,
+    /// The console has shown it.
+    pub is_seen: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Log {
+    pub entries: VecDeque<Entry>,
+}
+
+impl Log {
+    pub fn add(&mut self, tone: Tone, text: impl Into<String>) {
+        self.entries.push_back(Entry { tone, text: text.into(), at: Instant::now(), is_seen: false });
+        if self.entries.len() > MOST_ENTRIES {
+            self.entries.pop_front();
+        }
+    }
+
+    pub fn report(&mut self, outcome: Outcome) {
+        match outcome {
+            Ok(note) if note.is_empty() => {}
+            Ok(note) => self.add(Tone::Note, note),
+            Err(error) => self.add(Tone::Error, error),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Moves the sun, be it the file's own or the added one.
+
+use glam::{DQuat, DVec3, Vec2};
+
+use super::{Outcome, Side, Workbench, text};
+use crate::{
+    asset::{LightKind, Transform},
+    cvar::vars,
+};
+
+impl Workbench {
+    /// The first sun's azimuth and elevation in degrees, if there is a sun.
+    pub fn sun(&self) -> Option<Vec2> {
+        let settings = self.variables.own(Side::A);
+        let illumination = self.scene.illumination(settings).ok()?;
+        if illumination.added_sun {
+            return Some(Vec2::new(settings.get(vars::SUN_AZIMUTH), settings.get(vars::SUN_ELEVATION)));
+        }
+        let up = -illumination.lights.iter().find(|light| light.kind == LightKind::Directional)?.direction;
+        Some(Vec2::new(up.x.atan2(up.z), up.y.clamp(-1.0, 1.0).asin()).map(f32::to_degrees))
+    }
+
+    pub fn move_sun(&mut self, degrees: Vec2) -> Outcome {
+        // Just short of the zenith, where the azimuth would be lost.
+        let (azimuth, elevation) = ((degrees.x + 180.0).rem_euclid(360.0) - 180.0, degrees.y.clamp(0.0, 89.9));
+        if self.scene.illumination(self.variables.own(Side::A)).map_err(text)?.added_sun {
+            return self.edit(Side::A, |settings| {
+                settings.set(vars::SUN_AZIMUTH, azimuth)?;
+                settings.set(vars::SUN_ELEVATION, elevation)
+            });
+        }
+        let asset = self.scene.asset();
+        let sun = asset.lights.iter().find(|light| light.kind == LightKind::Directional);
+        let node = sun.ok_or("this scene has no sun; `sky.mode daylight` adds one")?.node;
+        let [azimuth, elevation] = [azimuth, elevation].map(|angle| f64::from(angle).to_radians());
+        let up = DQuat::from_rotation_y(azimuth) * DQuat::from_rotation_x(-elevation) * DVec3::Z;
+        let parent = asset.nodes[node].parent.map(|parent| asset.world_transforms(&asset.rest_pose())[parent]);
+        let up = parent.map_or(up, |parent| parent.matrix3.inverse() * up).normalize_or(DVec3::Y);
+        let transform = Transform { rotation: DQuat::from_rotation_arc(DVec3::Z, up), ..asset.nodes[node].transform };
+        self.scene.set_transform(node, transform);
+        self.turned_own_sun = true;
+        Ok(String::new())
+    }
+}

@@ -1,0 +1,74 @@
+//! The console variables of the two sides of a comparison.
+
+use crate::cvar::{CvarError, Settings};
+
+/// One of the two views that can be compared.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Side {
+    #[default]
+    A,
+    B,
+}
+
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::A, Self::B];
+
+    pub fn name(self) -> &'static str {
+        ["A", "B"][self as usize]
+    }
+}
+
+/// B follows A but for what is set on B, so that moving the sun or the exposure keeps a comparison fair.
+#[derive(Clone, Debug)]
+pub struct Variables([Settings; 2]);
+
+impl Variables {
+    pub fn new(settings: Settings) -> Self {
+        let mut none = settings.clone();
+        reset_all(&mut none);
+        Self([settings, none])
+    }
+
+    /// What was set on this side itself.
+    pub fn own(&self, side: Side) -> &Settings {
+        &self.0[side as usize]
+    }
+
+    pub fn own_mut(&mut self, side: Side) -> &mut Settings {
+        &mut self.0[side as usize]
+    }
+
+    /// The values in force on a side.
+    pub fn of(&self, side: Side) -> Settings {
+        let mut settings = self.own(Side::A).clone();
+        if side == Side::B {
+            for (declaration, value) in self.own(side).chosen() {
+                settings.set_text(&declaration.name, &value.to_string()).expect("both sides declare the same");
+            }
+        }
+        settings
+    }
+}
+
+pub fn is_chosen(settings: &Settings, name: &str) -> bool {
+    settings.chosen().any(|(declaration, _)| declaration.name == name)
+}
+
+pub fn reset_all(settings: &mut Settings) {
+    let names: Vec<_> = settings.chosen().map(|(declaration, _)| declaration.name.clone()).collect();
+    names.iter().for_each(|name| settings.reset(name).expect("the name is its own"));
+}
+
+/// The settings with `view.show` at the finished picture.
+pub fn showing_final(mut settings: Settings) -> Settings {
+    settings.reset("view.show").expect("the variable is built in");
+    settings
+}
+
+/// A variable's value, default, range and help.
+pub fn describe(settings: &Settings, name: &str) -> Result<String, CvarError> {
+    let declaration = settings.declaration(name)?;
+    let value = format!("{} {}", settings.value(name)?, declaration.unit);
+    let (default, range) = (settings.default_of(declaration), declaration.kind.range());
+    Ok(format!("{} = {} (default {default}; {range})\n  {}", declaration.name, value.trim_end(), declaration.help))
+}

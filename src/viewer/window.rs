@@ -1,0 +1,265 @@
+//! The window and its event loop.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use glam::UVec2;
+use winit::{
+    application::ApplicationHandler,
+    dpi::LogicalSize,
+    event::WindowEvent,
+    event_loop::{ActiveEventLoop, EventLoop},
+    window::{Window, WindowId},
+};
+
+use super::{Panels, Side, Start, Workbench, screen::Screen, text};
+use crate::{
+    cvar::vars,
+    gpu::{Gpu, GpuOptions},
+};
+
+/// A surface that gives no texture for this long will not come back.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// A frame that took longer, as when shaders compile, moves the scene on by only this many seconds.
+const LONGEST_STEP: f64 = 0.25;
+
+/// A connection to the desktop.
+pub struct Display(EventLoop<()>);
+
+impl Display {
+    /// `None` where there is no desktop.
+    pub fn connect() -> Option<Self> {
+        EventLoop::new().ok().map(Self)
+    }
+
+    /// Opens a window of `size` points, and returns when it closes. `start` is given the window's device, and
+    /// `failure` makes an error from a message.
+    pub fn run<E>(
+        self,
+        size: UVec2,
+        options: &GpuOptions,
+        start: impl FnOnce(&Gpu) -> Result<Start, E>,
+        failure: fn(String) -> E,
+    ) -> Result<(), E> {
+        let mut application = Application { size, options, start: Some(start), failure, viewer: None, result: Ok(()) };
+        let ended = self.0.run_app(&mut application);
+        application.result?;
+        ended.map_err(|error| failure(format!("the window failed: {error}")))
+    }
+}
+
+struct Application<'a, S, E> {
+    size: UVec2,
+    options: &'a GpuOptions,
+    start: Option<S>,
+    failure: fn(String) -> E,
+    viewer: Option<Viewer>,
+    result: Result<(), E>,
+}
+
+impl<S: FnOnce(&Gpu) -> Result<Start, E>, E> ApplicationHandler for Application<'_, S, E> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        let Some(start) = self.start.take() else { return };
+        let opened = Desktop::open(events, self.size, self.options).map_err(self.failure);
+        self.result = opened.and_then(|desktop| {
+            let bench = Workbench::new(start(&desktop.gpu)?);
+            self.viewer = Some(Viewer::new(desktop, bench));
+            Ok(())
+        });
+        if self.result.is_err() {
+            events.exit();
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(viewer) = self.viewer.as_mut().filter(|_| !events.exiting()) else { return };
+        self.result = viewer.handle(&event).map_err(self.failure);
+        if self.result.is_err() || viewer.bench.quitting {
+            events.exit();
+        }
+    }
+
+    /// The surface and the clipboard must go before the connection that they use.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        if let Some(viewer) = self.viewer.take() {
+            viewer.close();
+        }
+    }
+}
+
+struct Viewer {
+    bench: Workbench,
+    panels: Panels,
+    screen: Screen,
+    input: egui_winit::State,
+    instance: wgpu::Instance,
+    window: Arc<Window>,
+    title: String,
+    is_hidden: bool,
+    last_frame: Instant,
+    failing_since: Option<Instant>,
+}
+
+/// A window, and the device that draws on it.
+struct Desktop {
+    screen: Screen,
+    gpu: Gpu,
+    instance: wgpu::Instance,
+    window: Arc<Window>,
+}
+
+impl Desktop {
+    fn open(events: &ActiveEventLoop, size: UVec2, options: &GpuOptions) -> Result<Self, String> {
+        let limit = wgpu::Limits::default().max_texture_dimension_2d;
+        if size.max_element() > limit {
+            return Err(format!("cannot open a window of {}x{}: each side must be at most {limit}", size.x, size.y));
+        }
+        let attributes =
+            Window::default_attributes().with_title("ssgi").with_inner_size(LogicalSize::new(size.x, size.y));
+        let window =
+            Arc::new(events.create_window(attributes).map_err(|error| format!("cannot open a window: {error}"))?);
+        let instance = Gpu::instance();
+        let surface = instance.create_surface(window.clone());
+        // Without a driver there is no surface either, and the missing adapter is the better thing to report.
+        let gpu = Gpu::open(&instance, surface.as_ref().ok(), options).map_err(text)?;
+        let screen = Screen::new(&gpu, surface.map_err(|error| format!("cannot draw to the window: {error}"))?)?;
+        Ok(Self { screen, gpu, instance, window })
+    }
+}
+
+impl Viewer {
+    fn new(Desktop { screen, gpu, instance, window }: Desktop, bench: Workbench) -> Self {
+        let (scale, side) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
+        let input =
+            egui_winit::State::new(Default::default(), egui::ViewportId::ROOT, &window, Some(scale), None, Some(side));
+        window.request_redraw();
+        Self {
+            bench,
+            panels: Panels::default(),
+            screen,
+            input,
+            instance,
+            window,
+            title: String::new(),
+            is_hidden: false,
+            last_frame: Instant::now(),
+            failing_since: None,
+        }
+    }
+
+    /// Lets screenshots reach their files first.
+    fn close(mut self) {
+        self.bench.gpu().wait(None).ok();
+        for mut screenshot in std::mem::take(&mut self.bench.screenshots) {
+            screenshot.poll(&self.bench.host);
+            if let Err(error) = screenshot.finish() {
+                log::warn!("{error}");
+            }
+        }
+    }
+
+    fn handle(&mut self, event: &WindowEvent) -> Result<(), String> {
+        // egui is drawn in every frame, and nothing else wants the events.
+        let _ = self.input.on_window_event(&self.window, event);
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.bench.quitting = true,
+            WindowEvent::RedrawRequested => return self.redraw(),
+            WindowEvent::Occluded(hidden) => self.is_hidden = *hidden,
+            _ => {}
+        }
+        self.window.request_redraw();
+        Ok(())
+    }
+
+    /// A hidden window asks for no further frame, and sleeps until its next event.
+    fn redraw(&mut self) -> Result<(), String> {
+        let size = UVec2::from_array(self.window.inner_size().into());
+        if self.is_hidden || size.min_element() == 0 {
+            self.failing_since = None;
+            return Ok(());
+        }
+        self.bench.end_frame();
+        let acquired = self.screen.acquire(size, self.bench.vsync);
+        self.bench.gpu().check().map_err(text)?;
+        match acquired {
+            Ok(target) => self.draw(target),
+            Err(error) => self.recover(&error)?,
+        }
+        self.window.request_redraw();
+        self.bench.gpu().check().map_err(text)
+    }
+
+    fn recover(&mut self, error: &wgpu::SurfaceError) -> Result<(), String> {
+        if *error != wgpu::SurfaceError::Timeout
+            && self.failing_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE
+        {
+            return Err(format!("cannot draw to the window: {error}"));
+        }
+        if *error == wgpu::SurfaceError::Lost
+            && let Ok(surface) = self.instance.create_surface(self.window.clone())
+        {
+            self.screen.replace_surface(surface);
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self, target: wgpu::SurfaceTexture) {
+        self.failing_since = None;
+        let began = Instant::now();
+        let seconds = (began - std::mem::replace(&mut self.last_frame, began)).as_secs_f64();
+        let (meshes, textures, pixels_per_point) = self.run_panels();
+        let laying_out = began.elapsed();
+
+        let gpu = self.bench.gpu().clone();
+        let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
+        self.bench.render(&mut encoder, seconds.min(LONGEST_STEP));
+        let rendered = Instant::now();
+        Side::BOTH.into_iter().for_each(|side| self.screen.set_picture(side, self.bench.picture(side)));
+        let uploads = self.screen.paint(&mut encoder, &target.texture, &meshes, &textures, pixels_per_point);
+        self.panels.note_frame(seconds, laying_out + rendered.elapsed());
+
+        puffin::profile_scope!("submit and present");
+        gpu.queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        self.window.pre_present_notify();
+        target.present();
+        self.screen.free(&textures);
+        self.update_title();
+    }
+
+    fn run_panels(&mut self) -> (Vec<egui::ClippedPrimitive>, egui::TexturesDelta, f32) {
+        puffin::profile_function!();
+        let context = self.input.egui_ctx().clone();
+        let mut input = self.input.take_egui_input(&self.window);
+        self.input.egui_input_mut().events = input.events.split_off(events_for_one_frame(&input.events));
+        let output = context.run(input, |context| self.panels.show(context, &mut self.bench));
+        self.input.handle_platform_output(&self.window, output.platform_output);
+        (context.tessellate(output.shapes, output.pixels_per_point), output.textures_delta, output.pixels_per_point)
+    }
+
+    fn update_title(&mut self) {
+        let mode = self.bench.variables.own(Side::A).get(vars::GI_MODE);
+        let title = format!("ssgi: {}, {mode}", self.bench.source.title().replace(char::is_control, " "));
+        if title != self.title {
+            self.window.set_title(&title);
+            self.title = title;
+        }
+    }
+}
+
+/// Some keys change where later ones go. When frames are slow, what was typed after them waits for the next frame.
+fn events_for_one_frame(events: &[egui::Event]) -> usize {
+    use egui::Key::{ArrowDown, ArrowUp, Backtick, Enter, Escape, Tab};
+    let is_break = |event: &egui::Event| {
+        matches!(
+            event,
+            egui::Event::Key { key: Backtick | Enter | Escape | Tab | ArrowUp | ArrowDown, pressed: true, .. }
+        )
+    };
+    match events.iter().position(is_break) {
+        Some(0) => 1,
+        Some(before) => before,
+        None => events.len(),
+    }
+}

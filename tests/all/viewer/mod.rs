@@ -1,0 +1,87 @@
+//! The viewer: its workbench and panels without a window, and the program in a real one.
+
+mod panels;
+#[cfg(target_os = "linux")]
+mod window;
+mod workbench;
+
+use std::{
+    path::Path,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use glam::UVec2;
+use wgpu_ssgi::{
+    asset::{self, Asset},
+    gpu::{Gpu, Pixels},
+    renderer::Renderer,
+    scene::{Scene, SceneOptions},
+    viewer::{Host, Source, Start, Workbench},
+};
+
+use crate::common::{Builder, camera, lambert, settings};
+
+/// Only a hang takes this long.
+const PATIENCE: Duration = Duration::from_secs(240);
+
+struct Disk;
+
+impl Host for Disk {
+    fn read(&self, source: &Source) -> Result<(Asset, SceneOptions), String> {
+        let loaded = asset::load(source.file.as_ref().unwrap(), &Default::default());
+        Ok((loaded.map_err(|error| error.to_string())?, SceneOptions::default()))
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {
+        std::fs::write(path, bytes).map_err(|error| error.to_string())
+    }
+
+    fn write_png(&self, path: &Path, picture: &Pixels) -> Result<(), String> {
+        let saved = image::save_buffer(path, &picture.bytes, picture.size.x, picture.size.y, image::ColorType::Rgba8);
+        saved.map_err(|error| error.to_string())
+    }
+}
+
+/// A lamp in a bright room, where bounces are most of the light.
+fn start(gpu: &Gpu, words: &str) -> Start {
+    let room = Builder::default().room([-2.0; 3], [2.0; 3], lambert([0.7; 3])).lamp([0.0, 1.0, 0.0], 10.0);
+    Start {
+        host: Arc::new(Disk),
+        renderer: Renderer::new(gpu),
+        scene: Scene::new(gpu, room.into(), &Default::default()).unwrap(),
+        source: Source::default(),
+        camera: camera([0.0, 0.0, 1.5], [0.0; 3]),
+        settings: settings(&format!("gi.mode=off view.scale=1 shadow.size=128 {words}")),
+        time: 0.0,
+        shaders: None,
+        options: Vec::new(),
+    }
+}
+
+fn workbench(start: Start) -> Workbench {
+    let mut bench = Workbench::new(start);
+    bench.size = UVec2::new(48, 32);
+    bench
+}
+
+fn frame(bench: &mut Workbench) {
+    let gpu = bench.gpu().clone();
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    bench.render(&mut encoder, 1.0 / 60.0);
+    gpu.wait(Some(gpu.queue.submit([encoder.finish()]))).unwrap();
+    bench.end_frame();
+}
+
+/// Calls `attempt` until it gives something.
+#[track_caller]
+fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+    let since = Instant::now();
+    loop {
+        if let Some(result) = attempt() {
+            return result;
+        }
+        assert!(since.elapsed() < PATIENCE, "it never happened");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}

@@ -1,0 +1,187 @@
+//! The workbench, driven by console lines.
+
+use glam::{UVec2, Vec2};
+use wgpu_ssgi::{
+    cvar::{GiMode, Settings, vars},
+    gpu::{Gpu, GpuOptions},
+    scene::Scene,
+    viewer::{Side, Start, Workbench},
+};
+
+use super::{eventually, frame, start, workbench};
+use crate::common::{Builder, gpu, lambert};
+
+fn settle(bench: &mut Workbench) {
+    eventually(|| {
+        frame(bench);
+        (!bench.is_busy()).then_some(())
+    });
+}
+
+fn run(bench: &mut Workbench, line: &str) -> String {
+    bench.execute(line).unwrap()
+}
+
+#[test]
+fn a_bad_line_names_its_fault_and_changes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = folder.path().join("half good.cfg");
+    std::fs::write(&script, "# tuning\nssgi.max_steps 9\nview.scale 7\n").unwrap();
+    let mut bench = workbench(start(gpu(), ""));
+    frame(&mut bench);
+    let before = bench.settings(Side::A);
+    for (line, fault) in [
+        ("gi.mdoe off", "did you mean `gi.mode`"),
+        ("b ssgi.max_steps 0", "from 1 to 256"),
+        ("view.show nothing", "no buffer `nothing`"),
+        ("sky.mode map", "needs an environment map"),
+        ("save", "usage: save FILE"),
+        ("compare perhaps", "neither on nor off"),
+        ("screenshot a.gif", "must end in .png"),
+        ("camera 7", "no camera `7`"),
+        (&format!("exec {}", script.display()), "line 3"),
+    ] {
+        let error = bench.execute(line).unwrap_err();
+        assert!(error.contains(fault), "{line}: {error}");
+    }
+    assert_eq!(bench.settings(Side::A), before);
+    assert!(bench.view(Side::B).is_none());
+}
+
+#[test]
+fn variables_are_printed_found_saved_and_restored() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("saved.toml");
+    let mut bench = workbench(start(gpu(), ""));
+    assert_eq!(run(&mut bench, "Exposure.Bias = 1.5"), "exposure.bias = 1.5");
+    assert!(run(&mut bench, "exposure.bias").contains("1.5 stops (default 0;"));
+    assert!(run(&mut bench, "find brightens").starts_with("exposure.bias"));
+    assert!(run(&mut bench, "diff").contains("exposure.bias = 1.5 (default 0)"));
+    let saved = bench.settings(Side::A);
+    run(&mut bench, &format!("save {}", file.display()));
+    run(&mut bench, "reset all");
+    assert_eq!(bench.settings(Side::A), Settings::default());
+    run(&mut bench, &format!("exec \"{}\"", file.display()));
+    assert_eq!(bench.settings(Side::A), saved);
+    assert_eq!(bench.completions("b gi.mode c"), ["b gi.mode classic"]);
+    assert_eq!(bench.completions("max_st"), ["ssgi.max_steps"]);
+}
+
+#[test]
+fn b_follows_a_but_for_its_own_values_and_flip_swaps_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut bench = workbench(start(gpu(), "exposure.auto=false"));
+    run(&mut bench, "b light.scale 0");
+    run(&mut bench, "exposure.bias 1");
+    let b = bench.settings(Side::B);
+    assert_eq!((b.get(vars::LIGHT_SCALE), b.get(vars::EXPOSURE_BIAS)), (0.0, 1.0));
+    let lit_halves = |bench: &mut Workbench| {
+        let path = folder.path().join("split.png");
+        run(bench, &format!("screenshot {}", path.display()));
+        settle(bench);
+        let picture = image::open(path).unwrap().into_rgb8();
+        [12, 36].map(|x| picture.get_pixel(x, 16)[0] > 8)
+    };
+    assert_eq!(lit_halves(&mut bench), [true, false]);
+    run(&mut bench, "flip");
+    assert_eq!(lit_halves(&mut bench), [false, true]);
+}
+
+#[test]
+fn freezing_holds_history_and_a_step_adds_one_frame() {
+    let mut bench = workbench(start(gpu(), ""));
+    let mut samples_after = |line: &str| {
+        run(&mut bench, line);
+        (0..3).for_each(|_| frame(&mut bench));
+        bench.view(Side::A).unwrap().samples()
+    };
+    assert_eq!(["", "freeze", "step", "restart", "freeze off"].map(&mut samples_after), [3, 3, 4, 1, 4]);
+}
+
+#[test]
+fn the_error_figure_is_large_without_gi_and_small_for_the_reference() {
+    let mut bench = workbench(start(gpu(), ""));
+    run(&mut bench, "b gi.mode reference");
+    run(&mut bench, "error");
+    (0..64).for_each(|_| frame(&mut bench));
+    let [off, reference] = Side::BOTH.map(|side| bench.error(side).unwrap());
+    // Direct light is 1 - albedo of all the light in a closed room.
+    assert!((0.55..0.85).contains(&off) && reference < 0.15, "{off} {reference}");
+}
+
+#[test]
+fn a_file_that_fails_leaves_the_scene_and_a_good_one_replaces_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (bad, good) = (folder.path().join("bad.glb"), folder.path().join("good.gltf"));
+    std::fs::write(&bad, "glTF").unwrap();
+    std::fs::write(&good, r#"{"asset":{"version":"2.0"},"scenes":[{"nodes":[0]}],"nodes":[{}]}"#).unwrap();
+    let mut bench = workbench(start(gpu(), ""));
+    let before = bench.render_arguments(Side::A);
+    run(&mut bench, &format!("open {}", bad.display()));
+    settle(&mut bench);
+    assert_eq!(bench.render_arguments(Side::A), before);
+    run(&mut bench, &format!("open {}", good.display()));
+    settle(&mut bench);
+    assert_eq!(bench.render_arguments(Side::A)[1], good.display().to_string());
+}
+
+#[test]
+fn a_files_own_sun_moves() {
+    let yard = Builder::default().block([-1.0; 3], [1.0; 3], lambert([0.5; 3])).sun([0.0, -1.0, -1.0], 3.0);
+    let scene = Scene::new(gpu(), yard.into(), &Default::default()).unwrap();
+    let mut bench = workbench(Start { scene, ..start(gpu(), "") });
+    assert!(bench.sun().unwrap().abs_diff_eq(Vec2::new(0.0, 45.0), 0.01));
+    run(&mut bench, "sun -70 20");
+    frame(&mut bench);
+    assert!(bench.sun().unwrap().abs_diff_eq(Vec2::new(-70.0, 20.0), 0.01));
+}
+
+#[test]
+fn exports_hold_the_gpu_passes() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut bench = workbench(start(gpu(), ""));
+    (0..5).for_each(|_| frame(&mut bench));
+    let [csv, trace, profile] = ["t.csv", "t.json", "t.puffin"].map(|name| {
+        run(&mut bench, &format!("export {}", folder.path().join(name).display()));
+        std::fs::read(folder.path().join(name)).unwrap()
+    });
+    assert!(String::from_utf8(csv).unwrap().contains(",\"gbuffer\",false,"));
+    let trace: serde_json::Value = serde_json::from_slice(&trace).unwrap();
+    let events = trace["traceEvents"].as_array().unwrap();
+    let lane = &events.iter().find(|event| event["args"]["name"] == "GPU A").unwrap()["tid"];
+    assert!(events.iter().any(|event| event["name"] == "gbuffer" && event["tid"] == *lane));
+    let frames = puffin::FrameView::read(&mut profile.as_slice()).unwrap();
+    assert!(frames.scope_collection().fetch_by_name("gbuffer").is_some());
+}
+
+#[test]
+fn a_thousand_resizes_and_mode_switches_leave_memory_where_it_began() {
+    let instance = Gpu::instance();
+    let gpu = Gpu::open(&instance, None, &GpuOptions { default_limits: true, ..Default::default() }).unwrap();
+    let mut bench = workbench(start(&gpu, "hybrid.cache_rays=1024"));
+    let show = |bench: &mut Workbench, mode: GiMode, size: UVec2| {
+        run(bench, &format!("gi.mode {mode}"));
+        bench.size = size;
+        frame(bench);
+    };
+    let held = |bench: &mut Workbench| {
+        // The scene keeps what tracing needs once it is built.
+        for mode in [GiMode::Hybrid, GiMode::Reference, GiMode::Screen, GiMode::Screen, GiMode::Screen] {
+            show(bench, mode, UVec2::splat(16));
+        }
+        let hub = instance.generate_report().unwrap().hub;
+        let bytes: u64 = bench.view(Side::A).unwrap().memory.uses().iter().map(|each| each.bytes).sum();
+        (bytes, [hub.textures, hub.texture_views, hub.buffers, hub.bind_groups].map(|each| each.num_kept_from_user))
+    };
+    let before = held(&mut bench);
+    let mut state = 1_u32;
+    let mut random = |bound: u32| {
+        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        (state >> 16) % bound
+    };
+    for _ in 0..1000 {
+        let mode = GiMode::ALL[random(GiMode::ALL.len() as u32) as usize];
+        show(&mut bench, mode, UVec2::new(1 + random(20), 1 + random(20)));
+    }
+    assert_eq!(held(&mut bench), before);
+}
