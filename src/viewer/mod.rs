@@ -4,6 +4,7 @@ mod baseline;
 mod command_line;
 mod commands;
 mod error_map;
+mod exposure;
 mod host;
 mod loader;
 mod log;

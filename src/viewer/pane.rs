@@ -24,6 +24,8 @@ pub struct Pane {
     pub timings: Timings,
     /// Why the latest frame failed. It is not tried again until something changes.
     pub failure: Option<RenderError>,
+    /// Stops that take the place of automatic exposure.
+    pub exposure: Option<f32>,
     /// The size, settings and scene of the latest attempt.
     asked: Option<(UVec2, Settings, u64)>,
     pacing: Pacing,
@@ -33,7 +35,15 @@ impl Pane {
     pub fn new(gpu: &Gpu, name: &str, camera: Camera) -> Self {
         let mut view = View::new(UVec2::ONE, camera);
         view.name = name.into();
-        Self { view, rendered: None, timings: Timings::default(), failure: None, asked: None, pacing: Pacing::new(gpu) }
+        Self {
+            view,
+            rendered: None,
+            timings: Timings::default(),
+            failure: None,
+            exposure: None,
+            asked: None,
+            pacing: Pacing::new(gpu),
+        }
     }
 
     pub fn is_progressive(&self) -> bool {
@@ -58,6 +68,7 @@ impl Pane {
         if self.is_progressive() {
             self.pace();
         }
+        self.fix_exposure();
         match shot.renderer.render(shot.encoder, shot.scene, &mut self.view) {
             Ok(rendered) => {
                 (self.rendered, self.failure) = (Some(rendered), None);
@@ -76,6 +87,15 @@ impl Pane {
             }
         }
         arrived
+    }
+
+    fn fix_exposure(&mut self) {
+        let settings = &mut self.view.settings;
+        if let Some(stops) = self.exposure.filter(|_| settings.get(vars::EXPOSURE_AUTO))
+            && settings.set(vars::EXPOSURE_BIAS, stops + settings.get(vars::EXPOSURE_BIAS)).is_ok()
+        {
+            settings.set(vars::EXPOSURE_AUTO, false).expect("a bool is in range");
+        }
     }
 
     fn pace(&mut self) {

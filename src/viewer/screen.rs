@@ -57,7 +57,7 @@ impl Screen {
             // A surface can be lost, or change size, while it is being configured. That is no fault of the device.
             self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
             self.surface.configure(&self.gpu.device, &self.configuration);
-            if pollster::block_on(self.gpu.device.pop_error_scope()).is_some() {
+            if pollster::block_on(self.gpu.device.pop_error_scope()).is_some() || self.gpu.check().is_err() {
                 self.is_configured = false;
                 return Err(wgpu::SurfaceError::Lost);
             }

@@ -1,6 +1,7 @@
 //! The window and its event loop.
 
 use std::{
+    mem::ManuallyDrop,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -17,7 +18,7 @@ use winit::{
 use super::{Panels, Side, Start, Workbench, screen::Screen, text};
 use crate::{
     cvar::vars,
-    gpu::{Gpu, GpuOptions},
+    gpu::{Gpu, GpuError, GpuOptions},
 };
 
 /// A surface that gives no texture for this long will not come back.
@@ -83,8 +84,10 @@ impl<S: FnOnce(&Gpu) -> Result<Start, E>, E> ApplicationHandler for Application<
 
     /// The surface and the clipboard must go before the connection that they use.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        if let Some(viewer) = self.viewer.take() {
-            viewer.close();
+        match self.viewer.take() {
+            Some(viewer) if self.result.is_ok() => viewer.close(),
+            // A surface whose texture was never presented cannot be taken down, and the program is about to end.
+            failed => std::mem::forget(failed),
         }
     }
 }
@@ -184,7 +187,7 @@ impl Viewer {
         let acquired = self.screen.acquire(size, self.bench.vsync);
         self.bench.gpu().check().map_err(text)?;
         match acquired {
-            Ok(target) => self.draw(target),
+            Ok(target) => self.draw(target).map_err(text)?,
             Err(error) => self.recover(&error)?,
         }
         self.window.request_redraw();
@@ -205,7 +208,9 @@ impl Viewer {
         Ok(())
     }
 
-    fn draw(&mut self, target: wgpu::SurfaceTexture) {
+    fn draw(&mut self, target: wgpu::SurfaceTexture) -> Result<(), GpuError> {
+        // wgpu panics if a lost device's texture is presented, or even dropped.
+        let target = ManuallyDrop::new(target);
         self.failing_since = None;
         let began = Instant::now();
         let seconds = (began - std::mem::replace(&mut self.last_frame, began)).as_secs_f64();
@@ -215,6 +220,8 @@ impl Viewer {
         let gpu = self.bench.gpu().clone();
         let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
         self.bench.render(&mut encoder, seconds.min(LONGEST_STEP));
+        // egui panics on a lost device.
+        gpu.check()?;
         let rendered = Instant::now();
         Side::BOTH.into_iter().for_each(|side| self.screen.set_picture(side, self.bench.picture(side)));
         let uploads = self.screen.paint(&mut encoder, &target.texture, &meshes, &textures, pixels_per_point);
@@ -222,10 +229,12 @@ impl Viewer {
 
         puffin::profile_scope!("submit and present");
         gpu.queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        gpu.check()?;
         self.window.pre_present_notify();
-        target.present();
+        ManuallyDrop::into_inner(target).present();
         self.screen.free(&textures);
         self.update_title();
+        Ok(())
     }
 
     fn run_panels(&mut self) -> (Vec<egui::ClippedPrimitive>, egui::TexturesDelta, f32) {

@@ -8,6 +8,7 @@ use super::{
     Host, Outcome, Side, Source, Start,
     baseline::Baseline,
     error_map::ErrorMap,
+    exposure::SharedExposure,
     loader::Loading,
     log::{Log, Tone},
     navigation::Navigator,
@@ -71,6 +72,7 @@ pub struct Workbench {
     pub(super) copied: Option<String>,
     pub(super) shader_error: Option<String>,
     shader_watch: Option<ShaderWatch>,
+    shared_exposure: Option<SharedExposure>,
 }
 
 impl Workbench {
@@ -106,6 +108,7 @@ impl Workbench {
             profiler: Profiler::new(),
             copied: None,
             shader_error: None,
+            shared_exposure: None,
             host,
             options,
             renderer,
@@ -164,8 +167,10 @@ impl Workbench {
     pub(super) fn set_comparing(&mut self, on: bool) {
         if !on {
             self.panes.truncate(1);
+            self.shared_exposure = None;
         } else if !self.is_comparing() {
             self.panes.push(Pane::new(self.renderer.gpu(), Side::B.name(), self.navigator.camera));
+            self.shared_exposure = Some(SharedExposure::new(&mut self.renderer));
         }
     }
 
@@ -295,6 +300,10 @@ impl Workbench {
 
     fn read_back(&mut self, encoder: &mut wgpu::CommandEncoder) {
         let device = self.gpu().device.clone();
+        if let (Some(shared), [a, b]) = (&mut self.shared_exposure, self.panes.as_mut_slice()) {
+            shared.update(&device, encoder, &a.view);
+            b.exposure = shared.stops.filter(|_| !is_chosen(self.variables.own(Side::B), "exposure.auto"));
+        }
         if let Some(probe) = &mut self.probe
             && let Some((side, at)) = probe.target
             && let Some(rendered) = self.panes.get(side as usize).and_then(|pane| pane.rendered.as_ref())

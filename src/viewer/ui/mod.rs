@@ -45,8 +45,8 @@ pub struct Panels {
     dialog: dialog::Dialog,
     settings: settings::SettingsPanel,
     timings: timings::TimingsPanel,
-    /// The user has steered, and needs the hint no more.
-    has_steered: bool,
+    /// The user has found the controls, and needs the hint no more.
+    has_begun: bool,
     frame_seconds: Option<f64>,
     cpu_ms: Option<f64>,
 }
@@ -70,8 +70,8 @@ impl Panels {
             panel.show(context, |ui| self.show_sidebar(ui, bench));
         }
         egui::CentralPanel::default().frame(egui::Frame::NONE).show(context, |ui| {
-            self.has_steered |= viewport::show(ui, bench);
-            overlays::show(ui, bench, self.console.is_open, !self.has_steered);
+            self.has_begun |= viewport::show(ui, bench) || bench.is_comparing() || self.console.is_open || self.help;
+            overlays::show(ui, bench, self.console.is_open, !self.has_begun);
             self.console.show(ui, bench);
         });
         keys::help(context, &mut self.help);

@@ -8,8 +8,8 @@ use crate::{
     viewer::{Side, Workbench, commands::unused_name, variables::is_chosen},
 };
 
-const NAME_WIDTH: f32 = 138.0;
-const WIDGET_WIDTH: f32 = 146.0;
+const NAME_WIDTH: f32 = 146.0;
+const WIDGET_WIDTH: f32 = 140.0;
 /// A range wider than this gets a number to drag, since a slider could not be aimed.
 const WIDEST_SLIDER: f32 = 1000.0;
 
@@ -118,7 +118,7 @@ fn widget(ui: &mut Ui, declaration: &Declaration, value: &mut Value, buffers: im
 }
 
 fn choice(ui: &mut Ui, id: &str, chosen: &mut String, names: impl FnOnce() -> Vec<String>) {
-    ComboBox::from_id_salt(id).width(WIDGET_WIDTH - 10.0).selected_text(chosen.as_str()).show_ui(ui, |ui| {
+    ComboBox::from_id_salt(id).width(WIDGET_WIDTH - 8.0).selected_text(chosen.as_str()).show_ui(ui, |ui| {
         for name in names() {
             ui.selectable_value(chosen, name.clone(), name);
         }

@@ -53,6 +53,7 @@ impl TimingsPanel {
         let has_gi = pane.view.running_mode() != GiMode::Off;
         bench.timed = has_gi.then_some(side);
         self.summary.plot(ui);
+        ui.add_space(6.0);
         self.summary.table(ui, has_gi.then_some(bench.baseline.frame_ms));
         ui.separator();
         ui.horizontal(|ui| {

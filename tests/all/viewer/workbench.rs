@@ -4,6 +4,7 @@ use glam::{UVec2, Vec2};
 use wgpu_ssgi::{
     cvar::{GiMode, Settings, vars},
     gpu::{Gpu, GpuOptions},
+    renderer::Offscreen,
     scene::Scene,
     viewer::{Side, Start, Workbench},
 };
@@ -85,6 +86,21 @@ fn b_follows_a_but_for_its_own_values_and_flip_swaps_them() {
     assert_eq!(lit_halves(&mut bench), [true, false]);
     run(&mut bench, "flip");
     assert_eq!(lit_halves(&mut bench), [false, true]);
+}
+
+#[test]
+fn b_takes_the_automatic_exposure_of_a_unless_it_is_given_its_own() {
+    let mut bench = workbench(start(gpu(), "aa.mode=off light.scale=50"));
+    let mut halves_after = |line: &str| {
+        run(&mut bench, line);
+        (0..6).for_each(|_| frame(&mut bench));
+        let reader = Offscreen::new(gpu());
+        Side::BOTH.map(|side| i32::from(reader.read(bench.picture(side).unwrap()).unwrap().bytes[4 * (16 * 48 + 24)]))
+    };
+    let [a, same] = halves_after("b gi.mode off");
+    let [_, dimmer] = halves_after("b light.scale 10");
+    let [_, metered] = halves_after("b exposure.auto true");
+    assert!((a - same).abs() <= 2 && dimmer < a - 30 && metered > dimmer + 20, "{a} {same} {dimmer} {metered}");
 }
 
 #[test]
