@@ -9,7 +9,7 @@ use super::{
     variables::showing_final,
 };
 use crate::{
-    cvar::{GiMode, Settings},
+    cvar::{GiMode, Settings, vars},
     gpu::{Gpu, Pipelines, Readback},
     graph::{Executor, Graph, GraphError, TextureDesc, ViewMemory},
     passes::tonemap::PICTURE_FORMAT,
@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// The relative error that the heat map shows at full strength.
-pub const FULL_ERROR: f32 = 0.5;
+pub const FULL_ERROR: f32 = 1.0;
 /// The heat map's colours from no error to full, sRGB-encoded.
 pub const RAMP: [[u8; 3]; 5] = [[0, 0, 8], [80, 20, 120], [190, 55, 85], [250, 145, 20], [255, 255, 190]];
 /// The pixels that one workgroup of `viewer/error.wgsl` sums.
@@ -47,7 +47,7 @@ pub struct Measured {
 }
 
 pub struct ErrorMap {
-    /// At half the view's width and height, where it settles four times as fast.
+    /// At half the width and height that the view renders, where it settles four times as fast.
     pub reference: Pane,
     pub sides: [Measured; 2],
     executor: Executor,
@@ -68,7 +68,8 @@ impl ErrorMap {
         self.reference.collect_timings();
         if std::mem::replace(&mut self.reference.view.camera, shot.camera) == shot.camera {
             let settings = showing_final(settings.with_mode(GiMode::Reference));
-            self.reference.render(shot, size.map(|side| side.div_ceil(2)), settings, running);
+            let size = (size.as_vec2() * settings.get(vars::VIEW_SCALE) / 2.0).ceil().as_uvec2();
+            self.reference.render(shot, size, settings, running);
         } else {
             self.reference.view.cut();
         }

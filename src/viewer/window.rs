@@ -183,11 +183,13 @@ impl Viewer {
             self.failing_since = None;
             return Ok(());
         }
+        let began = Instant::now();
         self.bench.end_frame();
+        let profiling = began.elapsed();
         let acquired = self.screen.acquire(size, self.bench.vsync);
         self.bench.gpu().check().map_err(text)?;
         match acquired {
-            Ok(target) => self.draw(target).map_err(text)?,
+            Ok(target) => self.draw(target, profiling).map_err(text)?,
             Err(error) => self.recover(&error)?,
         }
         self.window.request_redraw();
@@ -195,6 +197,8 @@ impl Viewer {
     }
 
     fn recover(&mut self, error: &wgpu::SurfaceError) -> Result<(), String> {
+        // An idle device reports that it was lost only when it is polled.
+        self.bench.gpu().wait(None).map_err(text)?;
         if *error != wgpu::SurfaceError::Timeout
             && self.failing_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE
         {
@@ -208,7 +212,8 @@ impl Viewer {
         Ok(())
     }
 
-    fn draw(&mut self, target: wgpu::SurfaceTexture) -> Result<(), GpuError> {
+    /// `profiling` is the time that the profiler has taken of this frame already.
+    fn draw(&mut self, target: wgpu::SurfaceTexture, profiling: Duration) -> Result<(), GpuError> {
         // wgpu panics if a lost device's texture is presented, or even dropped.
         let target = ManuallyDrop::new(target);
         self.failing_since = None;
@@ -225,7 +230,7 @@ impl Viewer {
         let rendered = Instant::now();
         Side::BOTH.into_iter().for_each(|side| self.screen.set_picture(side, self.bench.picture(side)));
         let uploads = self.screen.paint(&mut encoder, &target.texture, &meshes, &textures, pixels_per_point);
-        self.panels.note_frame(seconds, laying_out + rendered.elapsed());
+        self.panels.note_frame(seconds, profiling + laying_out + rendered.elapsed());
 
         puffin::profile_scope!("submit and present");
         gpu.queue.submit(uploads.into_iter().chain([encoder.finish()]));

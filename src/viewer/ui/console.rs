@@ -54,7 +54,7 @@ impl Console {
             let scroll = egui::ScrollArea::vertical().max_height(height).auto_shrink(false).stick_to_bottom(true);
             scroll.show(ui, |ui| transcript(ui, bench));
             let edit = egui::TextEdit::singleline(&mut self.line).id(input_id()).font(egui::TextStyle::Monospace);
-            let hint = "NAME, NAME VALUE or help; Tab completes";
+            let hint = "NAME [VALUE], or help. Tab completes";
             ui.add(edit.hint_text(hint).lock_focus(true).return_key(None).desired_width(f32::INFINITY));
             self.suggest(ui, bench);
         });

@@ -80,7 +80,7 @@ pub fn status(ui: &mut Ui, panels: &Panels, bench: &mut Workbench) {
             let decimals = usize::from(seconds > 0.1);
             ui.label(RichText::new(format!("{:4.decimals$} fps", seconds.recip())).monospace().color(ACCENT));
             ui.separator();
-            ui.monospace(format!("UI {cpu_ms:5.2} ms")).on_hover_text("CPU time to lay out and record the interface");
+            ui.monospace(format!("UI {cpu_ms:5.2} ms")).on_hover_text("CPU time of the interface and the profiler");
         }
         ui.checkbox(&mut bench.vsync, "Vsync");
         ui.separator();

@@ -43,7 +43,7 @@ fn divider(ui: &mut Ui, picture: Rect, share: &mut f32) {
     let grip = Rect::from_center_size(centre, vec2(18.0, picture.height()));
     let response =
         ui.interact(grip, ui.id().with("divider"), Sense::DRAG).on_hover_cursor(egui::CursorIcon::ResizeHorizontal);
-    if let Some(pointer) = response.interact_pointer_pos() {
+    if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) {
         *share = ((pointer.x - picture.left()) / picture.width().max(1.0)).clamp(0.0, 1.0);
     }
     let color = if response.hovered() || response.dragged() { super::ACCENT } else { Color32::WHITE };

@@ -94,11 +94,29 @@ fn the_tabs_list_passes_memory_and_variables_and_change_nothing_by_being_shown()
         click(&mut window, tab);
         window.get_by_label(label);
     }
-    window.state_mut().size = UVec2::ONE;
-    let without_size = |words: Vec<String>| [&words[..4], &words[5..]].concat();
-    assert_eq!(without_size(window.state().render_arguments(Side::A)), without_size(before));
+    assert_eq!(window.state().render_arguments(Side::A), before);
     click(&mut window, "Reset all");
     assert_eq!(window.state().settings(Side::A).chosen().count(), 0);
+}
+
+#[test]
+fn the_picture_follows_a_change_of_scale_and_a_window_of_no_size() {
+    let mut window = open(start(gpu(), ""));
+    let width = window.state().size.x;
+    window.set_pixels_per_point(2.0).run_steps(3);
+    assert_eq!(window.state().size.x, 2 * width);
+    window.set_size(egui::Vec2::ZERO).run_steps(2);
+    assert_eq!(window.state().size, UVec2::ONE);
+    frame(window.state_mut());
+}
+
+#[test]
+fn a_dropped_file_that_fails_is_named_over_the_picture() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = open(start(gpu(), ""));
+    let path = Some(folder.path().join("gone.glb"));
+    window.input_mut().dropped_files.push(egui::DroppedFile { path, ..Default::default() });
+    wait_for(&mut window, "(os error 2)");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use wgpu_ssgi::{
 };
 
 use super::{eventually, frame, start, workbench};
-use crate::common::{Builder, gpu, lambert};
+use crate::common::{Builder, gpu, lambert, ssgi};
 
 fn settle(bench: &mut Workbench) {
     eventually(|| {
@@ -139,6 +139,27 @@ fn a_file_that_fails_leaves_the_scene_and_a_good_one_replaces_it() {
     run(&mut bench, &format!("open {}", good.display()));
     settle(&mut bench);
     assert_eq!(bench.render_arguments(Side::A)[1], good.display().to_string());
+}
+
+#[test]
+fn the_copied_command_line_renders_the_same_picture() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut bench = workbench(start(gpu(), "sky.mode=daylight aa.mode=off tone.curve=agx"));
+    run(&mut bench, "play off");
+    run(&mut bench, concat!("open ", env!("CARGO_MANIFEST_DIR"), "/scenes/gallery.glb"));
+    settle(&mut bench);
+    run(&mut bench, "frame");
+    run(&mut bench, &format!("screenshot {}", folder.path().join("shown.png").display()));
+    settle(&mut bench);
+    let arguments = bench.render_arguments(Side::A);
+    let output =
+        ssgi(folder.path(), &arguments.iter().map(String::as_str).chain(["--frames", "1"]).collect::<Vec<_>>());
+    assert!(output.status.success(), "{output:?}");
+    let [shown, rendered] =
+        ["shown.png", "view.png"].map(|name| image::open(folder.path().join(name)).unwrap().into_rgb8());
+    assert_eq!(shown.dimensions(), rendered.dimensions());
+    let differing = shown.iter().zip(rendered.iter()).filter(|(a, b)| a.abs_diff(**b) > 2).count();
+    assert!(differing < shown.len() / 100, "{differing} values differ");
 }
 
 #[test]
