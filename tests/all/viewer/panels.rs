@@ -102,9 +102,9 @@ fn the_tabs_list_passes_memory_and_variables_and_change_nothing_by_being_shown()
 #[test]
 fn the_picture_follows_a_change_of_scale_and_a_window_of_no_size() {
     let mut window = open(start(gpu(), ""));
-    let width = window.state().size.x;
+    let sidebar = 1280 - window.state().size.x;
     window.set_pixels_per_point(2.0).run_steps(3);
-    assert_eq!(window.state().size.x, 2 * width);
+    assert_eq!(window.state().size.x, 1280 - 2 * sidebar);
     window.set_size(egui::Vec2::ZERO).run_steps(2);
     assert_eq!(window.state().size, UVec2::ONE);
     frame(window.state_mut());
