@@ -1,21 +1,31 @@
 //! Exposure and the tone curve.
 
-use glam::UVec2;
+use glam::{FloatExt, UVec2};
 
+use super::bloom::Bloom;
 use crate::{
     cvar::{Settings, vars},
     frame::FrameView,
     graph::{Buffer, Graph, Texture, TextureDesc},
+    scene::Illumination,
 };
 
 /// The format of a finished picture. Its values are sRGB-encoded.
 pub const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
+/// The radiance of a mid grey model as a share of that of lit white. It faces a sun only in part, and a sky all round.
+const GREY_UNDER_SUN: f32 = 0.135;
+const GREY_UNDER_SKY: f32 = 0.35;
+/// A scene whose sky gives this share of its light is in the open. Daylight gives more, and a mere fill far less.
+const OPEN_AIR_SKY_SHARE: f32 = 0.12;
 
 crate::gpu_struct! {
     struct ExposureParams {
         automatic: u32,
         gain: f32,
         frames: u32,
+        open_air: f32,
+        grey_card: f32,
     }
 }
 
@@ -26,12 +36,22 @@ crate::gpu_struct! {
 }
 
 /// Meters `color`. Returns a buffer for `passes/display.wgsl`, whose first number turns scene colour into exposed colour.
-pub fn exposure(graph: &mut Graph, view: &FrameView, color: Texture, settings: &Settings) -> Buffer {
+pub fn exposure(
+    graph: &mut Graph,
+    view: &FrameView,
+    color: Texture,
+    illumination: &Illumination,
+    settings: &Settings,
+) -> Buffer {
     let exposure = graph.kept_buffer("exposure", 16);
+    let open_air = (illumination.sky_share / OPEN_AIR_SKY_SHARE).min(1.0).powi(4);
+    let grey = GREY_UNDER_SUN.lerp(GREY_UNDER_SKY, illumination.sky_share.powi(2));
     let params = ExposureParams {
         automatic: settings.get(vars::EXPOSURE_AUTO).into(),
         gain: settings.get(vars::EXPOSURE_BIAS).exp2(),
         frames: if exposure.valid { view.info.frame } else { 0 },
+        open_air,
+        grey_card: open_air * grey * illumination.white,
     };
     graph
         .compute("passes/exposure")
@@ -44,15 +64,18 @@ pub fn exposure(graph: &mut Graph, view: &FrameView, color: Texture, settings: &
     exposure.resource
 }
 
-/// Turns scene colour into a picture of `size` pixels.
+/// Turns scene colour into a picture of `size` pixels, with bloom.
 pub fn tonemap(graph: &mut Graph, color: Texture, exposure: Buffer, size: UVec2, settings: &Settings) -> Texture {
     let picture = graph.texture("picture", TextureDesc::new(size, PICTURE_FORMAT));
+    let strength = settings.get(vars::BLOOM);
+    let bloom = (strength > 0.0).then(|| Bloom::new(graph, color, strength));
     graph
         .compute("passes/tonemap")
         .label("tonemap")
         .uniform("tone", ToneParams { curve: settings.get(vars::TONE_CURVE) as u32 })
         .read("exposure", exposure)
         .read("scene_color", color)
+        .with(|pass| bloom.iter().fold(pass, |pass, bloom| bloom.bind(pass)))
         .write("picture", picture)
         .dispatch(size);
     picture
