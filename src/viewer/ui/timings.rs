@@ -108,6 +108,7 @@ impl Summary {
         );
         row(ui, RichText::new("Frame").strong(), None, &columns(self.frame).map(RichText::strong));
         if let Some(off_ms) = off_ms {
+            let off_ms = off_ms.filter(|_| !self.groups.is_empty());
             let extra = off_ms.map_or("…".into(), |off_ms| milliseconds(self.frame.median - off_ms));
             row(ui, RichText::new("Extra over off").color(ACCENT), None, &[extra.color(ACCENT), "".into()]);
         }
