@@ -24,11 +24,12 @@ pub fn run(arguments: &StageArguments) -> Result<(), Failure> {
         let mut renderer = Renderer::new(gpu);
         arguments.configure(&mut renderer)?;
         report::scene(gpu, arguments.size, &scene, &scene.illumination(&settings).map_err(Failure::from)?);
-        let StageArguments { file, scene: chosen, variant, env, shaders, time, .. } = arguments.clone();
+        let StageArguments { file, scene: chosen, variant, env, shaders, pipeline, time, .. } = arguments.clone();
+        let shader_option = shaders.iter().map(|folder| ("--shaders", folder.clone()));
         Ok(Start {
             host: Arc::new(Files(arguments.clone())),
             source: Source { file, scene: chosen, variant, environment: env },
-            options: shaders.iter().map(|folder| ("--shaders", folder.clone())).collect(),
+            options: shader_option.chain(pipeline.into_iter().map(|file| ("--pipeline", file))).collect(),
             renderer,
             scene,
             camera,

@@ -38,6 +38,16 @@ impl Variables {
         &mut self.0[side as usize]
     }
 
+    /// Takes over the variables that pipeline files have declared in a view's settings.
+    pub fn adopt_declarations(&mut self, view: &Settings) {
+        for added in view.declarations().iter().skip(Settings::default().declarations().len()) {
+            for settings in &mut self.0 {
+                let declared = settings.declare(&added.name, added.kind.clone(), view.default_of(added), &added.help);
+                declared.expect("the view's settings accepted the same");
+            }
+        }
+    }
+
     /// The values in force on a side.
     pub fn of(&self, side: Side) -> Settings {
         let mut settings = self.own(Side::A).clone();

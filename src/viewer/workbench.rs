@@ -71,6 +71,8 @@ pub struct Workbench {
     /// Text for the clipboard.
     pub(super) copied: Option<String>,
     pub(super) shader_error: Option<String>,
+    /// Why pipeline files are not running.
+    pub(super) pipeline_errors: Vec<String>,
     shader_watch: Option<ShaderWatch>,
     shared_exposure: Option<SharedExposure>,
 }
@@ -108,6 +110,7 @@ impl Workbench {
             profiler: Profiler::new(),
             copied: None,
             shader_error: None,
+            pipeline_errors: Vec::new(),
             shared_exposure: None,
             host,
             options,
@@ -243,6 +246,7 @@ impl Workbench {
             self.advance(if self.frozen { 1.0 / 60.0 } else { seconds });
         }
         self.render_views(encoder, running);
+        self.variables.adopt_declarations(&self.panes[0].view.settings);
         self.leave_missing_buffers();
         self.read_back(encoder);
     }
@@ -326,6 +330,15 @@ impl Workbench {
             self.log.report(outcome);
         }
         self.reload_shaders();
+        self.reload_pipelines();
+    }
+
+    fn reload_pipelines(&mut self) {
+        let errors: Vec<_> = self.renderer.reload_pipelines().into_iter().map(text).collect();
+        if errors != self.pipeline_errors {
+            self.pipeline_errors = errors;
+            self.reset_history();
+        }
     }
 
     fn show(&mut self, scene: Scene, source: Source) -> String {

@@ -132,7 +132,7 @@ fn faults(ui: &mut Ui, bench: &Workbench) {
     let failures = panes.filter_map(|pane| Some(pane.failure.as_ref()?.to_string()));
     let reload =
         bench.shader_error.iter().map(|error| format!("{}\nThe last good shaders keep running.", error.trim_end()));
-    for fault in failures.take(1).chain(reload) {
+    for fault in failures.take(1).chain(reload).chain(bench.pipeline_errors.iter().cloned()) {
         plate(ui, RichText::new(fault).monospace().color(ui.visuals().error_fg_color));
     }
 }

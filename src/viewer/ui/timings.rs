@@ -83,14 +83,15 @@ impl Summary {
     }
 
     fn plot(&self, ui: &mut Ui) {
+        let passes = || self.groups.iter().flat_map(|(.., passes)| passes);
         let plot = Plot::new("history").height(110.0).sense(egui::Sense::hover()).show_axes([false, true]);
         let plot =
             plot.show_grid([false, true]).show_x(false).show_y(false).y_axis_min_width(24.0).grid_spacing(12.0..=60.0);
         plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).show(ui, |plot| {
-            // Scaled to the median, so that one hitch does not flatten the rest.
-            plot.set_plot_bounds_y(0.0..=(1.6 * self.frame.median).max(1e-3));
+            // Scaled to the medians, so that one hitch does not flatten the rest.
+            plot.set_plot_bounds_y(0.0..=(1.6 * passes().map(|pass| pass.figures.median).sum::<f64>()).max(1e-3));
             plot.set_plot_bounds_x(1.0 - MOST_FRAMES as f64..=0.0);
-            for pass in self.groups.iter().flat_map(|(.., passes)| passes).rev() {
+            for pass in passes().rev() {
                 let line = Line::new(&pass.name, PlotPoints::Borrowed(&pass.stacked));
                 plot.line(line.color(pass.color).width(0.0_f32).fill(0.0_f32).fill_alpha(1.0_f32));
             }

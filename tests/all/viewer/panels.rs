@@ -148,6 +148,18 @@ fn dragging_orbits_the_camera_and_the_probe_reads_the_shown_buffer() {
 }
 
 #[test]
+fn a_broken_pipeline_is_named_and_the_frame_goes_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("fog.toml");
+    std::fs::write(&file, "version = 99").unwrap();
+    let mut start = start(gpu(), "");
+    start.renderer.load_pipeline(&file).unwrap_err();
+    let mut window = open(start);
+    wait_for(&mut window, "fog.toml:1");
+    assert!(window.state().picture(Side::A).is_some());
+}
+
+#[test]
 fn a_broken_shader_shows_its_place_and_the_last_good_one_keeps_running() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir(folder.path().join("passes")).unwrap();

@@ -200,6 +200,7 @@ fn a_thousand_resizes_and_mode_switches_leave_memory_where_it_began() {
         run(bench, &format!("gi.mode {mode}"));
         bench.size = size;
         frame(bench);
+        assert!(bench.view(Side::A).unwrap().samples() > 0, "{mode} failed at {size}");
     };
     let held = |bench: &mut Workbench| {
         // The scene keeps what tracing needs once it is built.
