@@ -31,17 +31,9 @@ struct HostPacking {
 @if(host_packing) var<uniform> gbuffer_packing: HostPacking;
 @if(host_packing) var gbuffer_roughness: texture_2d<f32>;
 
-// F0 and F90.
-const PLAIN_DIELECTRIC = vec4f(0.04, 0.04, 0.04, 1.0);
+const HOST_DIELECTRIC_F0 = 0.04;
 // No material has an F0 under 1 / this, so less stands for a specular lobe that is occluded or absent.
 const HOST_F90_PER_F0 = 50.0;
-
-// The albedo's alpha. Most surfaces have no specular lobe (0) or a plain dielectric's (0.5), and saying so spares every
-// later pass a fetch.
-fn specular_kind(surface: Surface) -> f32 {
-    let specular = vec4f(surface.f0, surface.f90);
-    return select(select(1.0, 0.5, all(abs(specular - PLAIN_DIELECTRIC) < vec4f(5e-4))), 0.0, all(specular == vec4f(0.0)));
-}
 
 fn gbuffer_texel(pixel: vec2i) -> vec2u {
     return view.origin + vec2u(clamp(pixel, vec2i(0), vec2i(view.size) - 1));
@@ -77,8 +69,8 @@ fn load_surface(pixel: vec2i, to_eye: vec3f) -> Surface {
     let color = textureLoad(gbuffer_albedo, texel, 0).rgb;
     let specular = textureLoad(gbuffer_specular, texel, 0);
     let metalness = saturate(host_channel(specular, host.metallic_channel));
-    let albedo = select(color, color * ((1.0 - metalness) * (1.0 - PLAIN_DIELECTRIC.r)), host.metallic != 0u);
-    let f0 = select(specular.rgb, mix(vec3f(PLAIN_DIELECTRIC.r), color, metalness), host.metallic != 0u);
+    let albedo = select(color, color * ((1.0 - metalness) * (1.0 - HOST_DIELECTRIC_F0)), host.metallic != 0u);
+    let f0 = select(specular.rgb, mix(vec3f(HOST_DIELECTRIC_F0), color, metalness), host.metallic != 0u);
     let f90 = select(saturate(HOST_F90_PER_F0 * max3(f0)), specular.a, host.f90_in_alpha != 0u);
     return Surface(facing(normal, to_eye), roughness_or_matte(roughness), albedo, f0, f90);
 }
@@ -88,14 +80,9 @@ fn load_surface(pixel: vec2i, to_eye: vec3f) -> Surface {
 fn load_surface(pixel: vec2i, to_eye: vec3f) -> Surface {
     let texel = gbuffer_texel(pixel);
     let normal = textureLoad(gbuffer_normal, texel, 0);
-    let albedo = textureLoad(gbuffer_albedo, texel, 0);
-    @if(specular_kinds) let kind = albedo.a;
-    @if(!specular_kinds) let kind = 1.0;
-    var specular = select(vec4f(0.0), PLAIN_DIELECTRIC, kind > 0.25);
-    if kind > 0.75 {
-        specular = textureLoad(gbuffer_specular, texel, 0);
-    }
-    return Surface(facing(turn_to_view(normal.xyz), to_eye), roughness_or_matte(normal.w), albedo.rgb, specular.rgb, specular.a);
+    let specular = textureLoad(gbuffer_specular, texel, 0);
+    let albedo = textureLoad(gbuffer_albedo, texel, 0).rgb;
+    return Surface(facing(turn_to_view(normal.xyz), to_eye), roughness_or_matte(normal.w), albedo, specular.rgb, specular.a);
 }
 
 // How many pixels back the surface at `pixel` was in the last frame, jitter aside.

@@ -2,7 +2,6 @@
 
 import package::common::{math::storable, packing::pack_rgb9e5, view::{direction_to_eye, turn_to_world, view_position}};
 import package::passes::raster::{SOLID, Varyings, attributes_of, raster, surface_varyings, uv_motion};
-import package::common::gbuffer::specular_kind;
 import package::scene::{
     draw::VertexInput,
     lights::lighting,
@@ -33,7 +32,7 @@ fn fragment_main(input: Varyings, @builtin(front_facing) front: bool) -> Targets
     }
     let surface = shading.surface;
     return Targets(
-        vec4f(surface.albedo, specular_kind(surface)),
+        vec4f(surface.albedo, 1.0),
         vec4f(surface.f0, surface.f90),
         vec4f(surface.normal, surface.roughness),
         uv_motion(input),

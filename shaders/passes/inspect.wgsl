@@ -1,7 +1,7 @@
 // Shows a buffer.
 
 import package::common::{math::linear_to_srgb, packing::unpack_rgb9e5, view::{depth_from_device, view}};
-import package::gi::screen::texels::unpack_history;
+import package::gi::screen::texels::{MOST_BLUR, NO_SAMPLE, blur_share, unpack_history};
 import package::passes::display::tone_mapped;
 
 // These count as `Look` does.
@@ -16,6 +16,8 @@ const PACKED_DEPTH = 8u;
 const HISTORY_DIFFUSE = 9u;
 const HISTORY_SPECULAR = 10u;
 const HISTORY_AGE = 11u;
+const PACKED_SHARE = 12u;
+const FEEDBACK_BLUR = 13u;
 
 // The motion, in pixels, and the age, in frames, that show at full strength.
 const FULL_MOTION = 16.0;
@@ -38,7 +40,9 @@ var values: texture_storage_2d<rgba32float, write>;
 @if(packed_source)
 fn decode(texel: vec4u) -> vec3f {
     switch params.look {
-        case PACKED_SECOND { return select(unpack_rgb9e5(texel.y), vec3f(0.0), texel.y == 0xffffffffu) / view.pre_exposure; }
+        case PACKED_SECOND { return select(unpack_rgb9e5(texel.y), vec3f(0.0), texel.y == NO_SAMPLE) / view.pre_exposure; }
+        case PACKED_SHARE { return select(bitcast<vec3f>(texel.yyy), vec3f(1.0), texel.y == NO_SAMPLE); }
+        case FEEDBACK_BLUR { return vec3f(blur_share(texel.x & MOST_BLUR)); }
         case PACKED_DEPTH { return vec3f(bitcast<f32>(texel.x)); }
         case HISTORY_DIFFUSE { return unpack_history(texel).diffuse / view.pre_exposure; }
         case HISTORY_SPECULAR { return unpack_history(texel).specular / view.pre_exposure; }
@@ -64,7 +68,7 @@ fn encode(value: vec3f) -> vec3f {
             return linear_to_srgb(tone_mapped(value * view.pre_exposure, 0u));
         }
         case DIRECTION { return value * 0.5 + 0.5; }
-        case ALPHA { return value; }
+        case ALPHA, PACKED_SHARE, FEEDBACK_BLUR { return value; }
         case DEVICE_DEPTH, PACKED_DEPTH { return params.depth_scale / (value + params.depth_scale); }
         case MOTION { return value / (2.0 * FULL_MOTION) + 0.5; }
         case HISTORY_AGE { return select(sqrt(value / FULL_AGE), vec3f(1.0, 0.1, 0.1), value.x == 1.0); }

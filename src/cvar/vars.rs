@@ -65,16 +65,16 @@ cvars! {
     /// How far a screen-space ray reaches. 0 is automatic: to the screen's edge in `screen`, a share of the view in
     /// `ambient` and `hybrid`, and 20 in `naive` and `classic`.
     MAX_RAY_LENGTH "ssgi.max_ray_length": f32 [Float 0.0 to 1e9] as "m" = |_| 0.0;
-    /// Depth samples along a ray. Glossy rays in `screen` take twice as many.
-    MAX_STEPS "ssgi.max_steps": u32 [Int 1 to 256] as "steps" = |s| by_chain(s, 40, by_quality(s, 7, 7, 14), 3);
+    /// Depth samples along a ray. Glossy rays in `screen` take half as many again.
+    MAX_STEPS "ssgi.max_steps": u32 [Int 1 to 256] as "steps" = |s| by_chain(s, 40, by_quality(s, 6, 6, 12), 3);
     /// Diffuse screen-space rays per GI pixel and frame. `naive` and `classic` always cast one.
-    RAYS "ssgi.rays": u32 [Int 1 to 16] as "rays" = |s| by_chain(s, 1, by_quality(s, 1, 1, 3), 1);
-    /// The GI runs at the view's resolution divided by 2 to this power. `naive` and `classic` always run at full
-    /// resolution.
-    DOWNSCALE "ssgi.downscale": u32 [Int 0 to 3] = |s| by_chain(s, 0, by_quality(s, 2, 1, 1), by_quality(s, 2, 1, 1));
+    RAYS "ssgi.rays": u32 [Int 1 to 16] as "rays" = |s| by_chain(s, 1, by_quality(s, 2, 1, 3), 1);
+    /// The GI runs at the view's resolution divided by 2 to this power; beyond 1, only while 64 rows remain. `naive`
+    /// and `classic` always run at full resolution.
+    DOWNSCALE "ssgi.downscale": u32 [Int 0 to 3] = |s| by_chain(s, 0, by_quality(s, 3, 1, 1), by_quality(s, 2, 1, 1));
     /// How deep a surface on the screen is taken to be, as a share of its distance from the ray's start. `naive` and
     /// `classic` use 2 m.
-    THICKNESS "ssgi.thickness": f32 [Float 0.0 to 16.0] = |_| 0.3;
+    THICKNESS "ssgi.thickness": f32 [Float 0.0 to 16.0] = |_| 0.4;
     /// Feeds last frame's indirect light back in, for further bounces in `screen` and `hybrid`.
     BOUNCES "ssgi.bounces": bool = |_| true;
     /// Radiance of what `screen` cannot see, as a share of the typical radiance on the screen. 0 makes it black.
@@ -87,7 +87,7 @@ cvars! {
     /// The spatial filter: X then Y, one 11x11 kernel (`naive` and `classic` only), or none.
     DENOISE "ssgi.denoise": Denoise = |s| if is_naive(s) { Denoise::Square } else { Denoise::Separable };
     /// The least weight that a new frame of diffuse light gets. 1 turns accumulation off.
-    DIFFUSE_ALPHA "ssgi.temporal.diffuse_alpha": f32 [Float 0.0001 to 1.0] = |s| by_chain(s, 0.0025, 0.06, 0.025);
+    DIFFUSE_ALPHA "ssgi.temporal.diffuse_alpha": f32 [Float 0.0001 to 1.0] = |s| by_chain(s, 0.0025, 0.03, 0.025);
     /// History is clipped to this many standard deviations around the filtered light. 0 or less turns that off.
     CLAMP_GAMMA "ssgi.temporal.clamp_gamma": f32 [Float -1000.0 to 1000.0] = |s| by_chain(s, 99.0, 3.0, 99.0);
 

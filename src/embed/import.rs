@@ -22,7 +22,6 @@ pub(super) fn import(graph: &mut Graph, frame: &HostFrame, info: ViewInfo) -> (I
         normal: graph.import("normal", frame.normal),
         albedo: graph.import("albedo", albedo),
         specular: graph.import("specular", specular),
-        specular_kinds: false,
         motion: frame.motion.map(|motion| graph.import("motion", motion.texture)),
     };
     let ambient = match frame.ambient {

@@ -15,9 +15,6 @@ pub struct GBuffer {
     pub albedo: Texture,
     /// Specular reflectance at normal incidence in RGB, and at grazing incidence in alpha.
     pub specular: Texture,
-    /// The albedo's alpha says where `specular` need not be read: 0 that it is zero, and 0.5 that it is a plain
-    /// dielectric's.
-    pub specular_kinds: bool,
     /// Last frame's UV minus this frame's, without jitter. Without it only the camera is taken to move.
     pub motion: Option<Texture>,
 }
@@ -31,7 +28,6 @@ impl GBuffer {
             .read("gbuffer_normal", self.normal)
             .read("gbuffer_albedo", self.albedo)
             .read("gbuffer_specular", self.specular)
-            .feature("specular_kinds", self.specular_kinds)
             .read_if("has_motion", "gbuffer_motion", self.motion)
             .with(|pass| match self.view.packing {
                 Some(packing) => packing.bind(pass),

@@ -56,6 +56,10 @@ pub enum Look {
     HistorySpecular,
     /// The frames in a GI history texel; red where history was rejected.
     HistoryAge,
+    /// A float from 0 to 1 in the second word.
+    PackedShare,
+    /// The filter width of a GI feedback texel, from 0 to 1.
+    FeedbackBlur,
 }
 
 /// A rectangle of a texture that `view.show` can name.

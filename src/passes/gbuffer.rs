@@ -47,7 +47,7 @@ pub fn gbuffer(
     draws.run(
         [albedo, specular, normal, motion, emission, depth].into_iter().fold(pass, |pass, target| pass.clear(target)),
     );
-    (GBuffer { view, depth, normal, albedo, specular, specular_kinds: true, motion: Some(motion) }, emission)
+    (GBuffer { view, depth, normal, albedo, specular, motion: Some(motion) }, emission)
 }
 
 /// What the camera sees of the scene, and the uniform of `passes/raster.wgsl`.

@@ -17,7 +17,7 @@ use crate::{
 
 /// After a light changes, history is capped at this age and then grows again as the bounces catch up.
 const AGE_AFTER_RELIGHT: u32 = 3;
-const FRAMES_FOR_BOUNCES: u32 = 6;
+const FRAMES_FOR_BOUNCES: u32 = 9;
 /// While geometry moves, its shadows and bounces move too.
 const AGE_WHILE_MOVING: u32 = 36;
 

@@ -203,11 +203,17 @@ fn a_change_of_light_arrives_soon(mode: &str) {
         |rig| rig.scene.set_transform(2, Transform { translation: DVec3::new(1.6, 2.5, -1.6), ..Default::default() }),
     ];
     let mut rig = rig(room(0.5), mode, INDIRECT);
-    let mut before = mean(&rig.run(48));
+    let mut before = rig.run(48);
     for change in changes {
         change(&mut rig);
-        let (soon, settled) = (mean(&rig.run(frames)), mean(&rig.run(48)));
-        assert_below((soon - settled).abs(), 0.1 * (before - settled).abs());
+        let (soon, settled) = (rig.run(frames), rig.run(48));
+        // The part of the change so far that lies along the whole change, which leaves noise out.
+        let along = |image: &Radiance| -> f32 {
+            (0..image.pixels.len())
+                .map(|i| (image.pixels[i] - before.pixels[i]).dot(settled.pixels[i] - before.pixels[i]))
+                .sum()
+        };
+        assert_near(along(&soon), along(&settled), 0.1);
         before = settled;
     }
 }
@@ -356,15 +362,15 @@ fn views_do_not_disturb_each_other(mode: &str) {
 }
 
 fn an_orthographic_camera_is_as_right_as_a_perspective_one(mode: &str) {
-    // Both look into the same corner from above, so that they see the same three walls.
-    let perspective = camera([1.2, 2.2, 1.4], [-1.2, 0.6, -1.2]);
-    let orthographic = Camera { lens: Lens::Orthographic { half_height: 0.9, near: 0.0, far: 20.0 }, ..perspective };
-    let [flat, deep] = [orthographic, Camera { lens: Lens::Perspective { y_fov: 0.5, near: 0.05 }, ..perspective }]
-        .map(|camera| {
-            let image = Rig::new(room(0.5), camera, [80, 45], mode).run(32);
-            difference(&image, &reference(room(0.5), camera, [80, 45], 128))
-        });
-    assert_below(flat, deep + 0.05);
+    // From this far, through the backs of the near walls, a narrow perspective shows what the orthographic lens does.
+    let lenses =
+        [Lens::Orthographic { half_height: 1.5, near: 0.0, far: 100.0 }, Lens::Perspective { y_fov: 0.1, near: 1.0 }];
+    let [flat, deep] = lenses.map(|lens| {
+        let camera = Camera { lens, ..camera([12.0, 10.0, 25.0], [0.0, 1.2, -0.5]) };
+        let image = Rig::new(room(0.5), camera, [80, 45], mode).run(32);
+        difference(&image, &reference(room(0.5), camera, [80, 45], 128))
+    });
+    assert_below(flat, deep + 0.03);
 }
 
 fn cut_outs_glass_and_lines_leave_no_glitches(mode: &str) {

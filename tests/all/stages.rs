@@ -104,7 +104,7 @@ fn variance_clipping_follows_a_change_that_nobody_announced() {
         mean(&rig.run(8)) / lit
     };
     let (clipped, unclipped) = (left_over(3.0), left_over(0.0));
-    assert!(clipped < 0.1 && unclipped > 0.3, "{clipped} {unclipped}");
+    assert!(clipped < 0.2 && unclipped > 0.6, "{clipped} {unclipped}");
 }
 
 #[test]

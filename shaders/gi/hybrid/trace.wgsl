@@ -25,7 +25,8 @@ const CACHE_JOB = 0u;
 const DIFFUSE_JOB = 1u;
 const GLOSSY_JOB = 2u;
 const TRACE_TILE = 8u;
-// Smoother cells each cast a glossy ray; rougher ones share one per block.
+// Up to the first roughness every cell casts a glossy ray, up to the second every other one, and beyond it one per block.
+const MIRROR_LIKE_ROUGHNESS = 0.06;
 const SHARP_ROUGHNESS = 0.2;
 // A ray starts this many pixels' widths off its surface, clear of the depth buffer's rounding.
 const START_PIXELS = 0.1;
@@ -56,7 +57,7 @@ fn cache_job(index: u32) -> Job {
 fn screen_job(kind: u32, block: vec2u, cell: vec2i) -> Job {
     let guide = load_guide(cell);
     var job: Job;
-    let glossy = guide.roughness < select(SHARP_ROUGHNESS, MATTE, kind == GLOSSY_JOB);
+    let glossy = guide.roughness < select(select(MIRROR_LIKE_ROUGHNESS, SHARP_ROUGHNESS, (kind - GLOSSY_JOB) % 2u == 0u), MATTE, kind == GLOSSY_JOB);
     job.wanted = !is_sky(guide.depth) && (kind == DIFFUSE_JOB || glossy);
     if job.wanted {
         seed_random(vec2u(cell), 2u * view.frame + u32(kind == DIFFUSE_JOB));

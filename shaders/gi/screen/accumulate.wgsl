@@ -12,7 +12,7 @@ import package::gi::{
         blur::{BLUR_TILE, blur, load_blur_tile},
         chain::{cell_pixel, cell_point, chain, clamp_cell, load_guide},
         reproject::reproject,
-        texels::{History, MATTE, MOST_AGE, MOST_BLUR, pack_history},
+        texels::{History, MATTE, MOST_AGE, MOST_BLUR, blur_share, pack_history},
     },
 };
 
@@ -23,6 +23,8 @@ var new_feedback: texture_storage_2d<rg32uint, write>;
 const FORGETTING = 2.0;
 // Filtered light varies more from frame to frame than between neighbours. This share of the mean stands for the rest.
 const LEAST_DEVIATION = 0.05;
+// Where light is noisy a whole neighbourhood may miss its source, and clipping to that would lose its energy.
+const NOISY_DEVIATION = 0.5;
 // The least weight of a new frame on a mirror, and the roughness from which specular light blends as diffuse does.
 const MIRROR_ALPHA = 0.3;
 const SETTLED_ROUGHNESS = 0.3;
@@ -41,9 +43,10 @@ fn next_blur(blur: u32, history: History, fresh: vec3f) -> u32 {
 }
 
 // Returns the light and its age. History that the clip had to move is out of date, and loses age.
-fn blend(history: vec3f, age: f32, moments: Moments, least_alpha: f32) -> vec4f {
+fn blend(history: vec3f, age: f32, moments: Moments, least_alpha: f32, blur: u32) -> vec4f {
     let mean = mean_of(moments);
-    let clipped = clip_history(history, mean, deviation_of(moments) + LEAST_DEVIATION * mean, chain.clamp_gamma);
+    let unseen_deviation = mix(LEAST_DEVIATION * mean, NOISY_DEVIATION * max(mean, history), square(blur_share(blur)));
+    let clipped = clip_history(history, mean, deviation_of(moments) + unseen_deviation, chain.clamp_gamma);
     let moved = luminance(abs(clipped - history)) / (luminance(max(clipped, history)) + 1e-20);
     let kept_age = age / (1.0 + moved * age);
     let young_alpha = select(FORGETTING / (kept_age + FORGETTING), 0.0, kept_age > MOST_AGE - 1.0);
@@ -83,9 +86,9 @@ fn main(
     let depth_and_blur = (bitcast<u32>(guide.depth) & ~MOST_BLUR) | next_blur(guide.blur, history, fresh);
     textureStore(new_feedback, cell, vec4u(depth_and_blur, pack_rgb9e5(fresh), 0u, 0u));
 
-    let diffuse = blend(history.diffuse, history.age, blurred.diffuse, chain.diffuse_alpha);
+    let diffuse = blend(history.diffuse, history.age, blurred.diffuse, chain.diffuse_alpha, guide.blur);
     if blurred.specular.weight > 1e-3 {
-        history.specular = blend(history.specular, history.age, blurred.specular, specular_alpha(position, guide.roughness)).rgb;
+        history.specular = blend(history.specular, history.age, blurred.specular, specular_alpha(position, guide.roughness), guide.blur).rgb;
     } else if guide.roughness == MATTE || history.age == 0.0 {
         history.specular = diffuse.rgb;
     }

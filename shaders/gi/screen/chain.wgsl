@@ -1,4 +1,4 @@
-// What every pass of the chain knows. The chain works on cells: squares of 1, 2 or 4 pixels, each standing for the
+// What every pass of the chain knows. The chain works on cells: squares 1, 2, 4 or 8 pixels wide, each standing for the
 // surface at one of its pixels.
 
 import package::common::{math::quick_float, view::{view, view_position}};
@@ -7,6 +7,8 @@ import package::gi::screen::texels::{Guide, unpack_guide};
 struct Chain {
     // In cells.
     size: vec2u,
+    // `cell_point` of the last cell.
+    last_point: vec2f,
     // Which cell of each 16x16 the pyramid's coarser levels keep this frame.
     pick: vec2u,
     // A cell is 2 to this power pixels wide.

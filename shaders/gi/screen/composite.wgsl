@@ -63,7 +63,7 @@ fn pixel_of(first: vec2u, index: u32) -> vec2i {
     return vec2i(min(first + vec2u(0u, index), view.size - 1u));
 }
 
-@compute @workgroup_size(32, 4)
+@compute @workgroup_size(16, 4)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let first = vec2u(id.x, id.y * PIXEL_COUNT);
     if any(first >= view.size) {

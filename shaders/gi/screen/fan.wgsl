@@ -17,9 +17,11 @@ import package::gi::{
 
 const SECTORS = 31.0;
 // A step reads the level whose texels are about this share of its length, on a line as long as the view is high.
-const TEXELS_PER_STEP = 0.125;
+const TEXELS_PER_STEP = 0.2;
 // A surfel's plane is followed up to this slope in depth.
-const PLANE_SLOPE = 4.0;
+const PLANE_SLOPE = 8.0;
+// A surfel within this slope of the surface's plane is part of it.
+const OWN_PLANE = 0.01;
 // A ray that is limited on the screen reaches this many times as far in depth.
 const DEPTH_REACH = 2.0;
 
@@ -105,14 +107,17 @@ fn march_fan(point: vec2f, position: vec3f, normal: vec3f, ray: vec3f, noise: ve
         let outer = first + span * select(step_spacing(share + 0.5 * stride), 1.0, start > 1.0 - 1.5 * stride);
         let surfel = load_surfel(point + heading * pixels, level_for(typical_span * (step_spacing(start + stride) - step_spacing(start))));
         let distance = max(abs(surfel.position.z - position.z), pixels * own_pixel);
-        let front = dot(surfel.normal, surfel.position - position) < 0.0;
+        let offset = surfel.position - position;
+        let front = dot(surfel.normal, offset) < 0.0;
+        // A coarse normal would tilt a piece of the surface's own plane into the fan.
+        let counts = distance < reach && abs(dot(normal, offset)) > OWN_PLANE * distance;
 
         // The surfel's plane covers the stretch. Its lower end is pushed away from the eye to give it thickness.
         let ends = select(vec2f(outer, inner), vec2f(inner, outer), front);
         let slack = PLANE_SLOPE * (outer - inner) * pixel_size(-surfel.position.z);
         let low = fan_point(fan, ends.x, plane_depth(surfel, across + per_pixel * ends.x, slack) + chain.thickness * distance);
         let high = fan_point(fan, ends.y, plane_depth(surfel, across + per_pixel * ends.y, slack));
-        let fresh = select(0u, sectors_below(fan, high, rounding) & ~(sectors_below(fan, low, rounding) | hit), distance < reach);
+        let fresh = select(0u, sectors_below(fan, high, rounding) & ~(sectors_below(fan, low, rounding) | hit), counts);
         let light = unpack_rgb9e5(surfel.radiance);
         radiance += select(min(light, unseen), light, front) * quick_float(countOneBits(fresh));
         hit |= fresh;

@@ -21,6 +21,8 @@ import package::gi::screen::{
 
 var raw_light: texture_storage_2d<rg32uint, write>;
 
+const SHARED_ROUGHNESS = 0.12;
+
 fn gather(cell: vec2i) -> vec2u {
     let guide = load_guide(cell);
     if is_sky(guide.depth) {
@@ -50,10 +52,12 @@ fn gather(cell: vec2i) -> vec2u {
     @if(near_only) return vec2u(diffuse_word, bitcast<u32>(open / f32(chain.rays)));
 
     @if(!near_only) {
-        if guide.roughness == MATTE {
+        // The filter widens a blurry lobe enough to share its rays. Pairs of rows take turns, which keeps a warp together.
+        let resting = guide.roughness > SHARED_ROUGHNESS && ((u32(cell.y) / 2u + view.frame) & 1u) == 1u;
+        if guide.roughness == MATTE || resting {
             return vec2u(diffuse_word, NO_SAMPLE);
         }
-        let noise = spread_noise(place, view.frame);
+        let noise = spread_noise(place, select(view.frame, view.frame / 2u, guide.roughness > SHARED_ROUGHNESS));
         let lobe = Surface(guide.normal, guide.roughness, vec3f(0.0), vec3f(1.0), 1.0);
         let ray = sample_lobe(lobe, direction_to_eye(position), noise.xy);
         var specular = march_glossy(position, guide.normal, ray, guide.roughness, noise.z, unseen);

@@ -3,7 +3,7 @@
 import package::common::{
     brdf::{Surface, has_specular},
     gbuffer::{load_depth, load_surface},
-    math::storable,
+    math::{max3, storable},
     packing::{pack_rgb9e5, unpack_rgb9e5},
     view::{SKY, camera_motion, direction_to_eye, is_in_view, is_sky, pixel_size, previous_position, view, view_height, view_position},
 };
@@ -28,6 +28,8 @@ const MOST_SLOPE = 10.0;
 const FEEDBACK_TOLERANCE = 0.1;
 // About the share of its reflectance that a specular lobe returns.
 const SPECULAR_BOUNCE = 0.8;
+// A surface with less diffuse reflectance than this may be a metal.
+const METAL_ALBEDO = 0.02;
 
 var<workgroup> tile_surfels: array<u32, PYRAMID_TILE * PYRAMID_TILE>;
 var<workgroup> tile_radiance: array<vec3f, PYRAMID_TILE * PYRAMID_TILE>;
@@ -93,11 +95,15 @@ fn build_levels(tile: vec2u, thread: u32) {
 
 @compute @workgroup_size(PYRAMID_TILE, PYRAMID_TILE)
 fn main(
-    @builtin(global_invocation_id) id: vec3u,
-    @builtin(workgroup_id) tile: vec3u,
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_id) local: vec3u,
     @builtin(local_invocation_index) thread: u32,
 ) {
-    let cell = clamp_cell(vec2i(id.xy));
+    // From the bottom up, to start on what the lighting pass left in the GPU's cache.
+    let tile = vec2u(group.x, groups.y - 1u - group.y);
+    let id = tile * PYRAMID_TILE + local.xy;
+    let cell = clamp_cell(vec2i(id));
     var depths: vec4f;
     var colors: mat4x3f;
     for (var index = 0u; index < 4u; index++) {
@@ -116,16 +122,22 @@ fn main(
     }
 
     let weights = same_surface(depths, depth, cell_width());
-    let bounced = saturate(surface.albedo + SPECULAR_BOUNCE * surface.f0) * last.diffuse * chain.bounces;
+    // A rough dielectric reflects little by its specular lobe, and leaving that texture unread saves bandwidth.
+    var reflectance = surface.albedo;
+    var roughness = MATTE;
+    if surface.roughness <= chain.max_roughness || max3(surface.albedo) < METAL_ALBEDO {
+        let again = surface_at(pixel);
+        reflectance += SPECULAR_BOUNCE * again.f0;
+        roughness = select(MATTE, min(surface.roughness, 0.98), has_specular(again) && surface.roughness <= chain.max_roughness);
+    }
+    let bounced = saturate(reflectance) * last.diffuse * chain.bounces;
     let radiance = storable(colors * weights / dot(weights, vec4f(1.0)) + bounced) * chain.lit * f32(!is_sky(depth));
 
-    if all(id.xy < chain.size) {
-        let glossy = has_specular(surface) && surface.roughness <= chain.max_roughness;
-        let roughness = select(MATTE, min(surface.roughness, 0.98), glossy);
+    if all(id < chain.size) {
         textureStore(new_guide, cell, pack_guide(Guide(depth, corner_of(chosen), surface.normal, roughness, last.blur)));
     }
     tile_surfels[thread] = pack_surfel(depth, surface.normal);
     tile_radiance[thread] = radiance;
-    textureStore(new_pyramid, id.xy, vec4u(pack_surfel(depth, surface.normal), pack_rgb9e5(radiance), 0u, 0u));
-    build_levels(tile.xy, thread);
+    textureStore(new_pyramid, id, vec4u(pack_surfel(depth, surface.normal), pack_rgb9e5(radiance), 0u, 0u));
+    build_levels(tile, thread);
 }

@@ -6,7 +6,7 @@
 import package::common::{
     math::{quick_float, quick_round},
     packing::unpack_unnormalized,
-    view::{PERSPECTIVE, view, view_position},
+    view::{PERSPECTIVE, view_position},
 };
 import package::gi::screen::chain::{cell_width, chain};
 
@@ -38,7 +38,7 @@ fn load_surfel(point: vec2f, level: u32) -> Surfel {
     let words = textureLoad(pyramid, level_corner(level) + texel, 0);
     let kept = chain.pick & vec2u((1u << level) - 1u);
     let offset = vec2f(quick_float(kept.x), quick_float(kept.y)) * cell_width() + 0.5;
-    let kept_point = min(vec2f(quick_float(texel.x), quick_float(texel.y)) * width + offset, vec2f(view.size));
+    let kept_point = min(vec2f(quick_float(texel.x), quick_float(texel.y)) * width + offset, chain.last_point);
     return Surfel(view_position(kept_point, bitcast<f32>(words.x)), unpack_unnormalized(words.x, 5u), words.y);
 }
 

@@ -81,7 +81,10 @@ impl Chain {
     /// Casts this frame's rays.
     pub fn march(&self, graph: &mut Graph, ambient: &Ambient) -> Texture {
         let raw = self.light_texture(graph, ["gi.raw", "gi.raw_specular"]);
-        self.march_pass(graph, raw).with(|pass| ambient.bind(pass)).dispatch(self.size());
+        self.march_pass(graph, raw)
+            .modify("typical_radiance", self.typical_radiance)
+            .with(|pass| ambient.bind(pass))
+            .dispatch(self.size());
         raw
     }
 
@@ -89,7 +92,11 @@ impl Chain {
     pub fn march_near(&self, graph: &mut Graph) -> Texture {
         let near = graph.texture("gi.near", self.guide.desc());
         graph.expose("gi.near", near, Look::PackedFirst);
-        self.march_pass(graph, near).feature("near_only", true).dispatch(self.size());
+        graph.expose("gi.open", near, Look::PackedShare);
+        self.march_pass(graph, near)
+            .read("typical_radiance", self.typical_radiance)
+            .feature("near_only", true)
+            .dispatch(self.size());
         near
     }
 
@@ -119,6 +126,7 @@ impl Chain {
             .write("new_feedback", self.feedback)
             .dispatch(self.size());
         graph.expose("gi.after_y", self.feedback, Look::PackedSecond);
+        graph.expose("gi.variance", self.feedback, Look::FeedbackBlur);
         graph.expose("gi.diffuse", accumulated, Look::HistoryDiffuse);
         graph.expose("gi.specular", accumulated, Look::HistorySpecular);
         graph.expose("gi.age", accumulated, Look::HistoryAge);
@@ -150,11 +158,7 @@ impl Chain {
     }
 
     fn march_pass<'g, 'a>(&self, graph: &'g mut Graph<'a>, raw: Texture) -> Pass<'g, 'a, crate::graph::ComputePass> {
-        graph
-            .compute("gi/screen/march")
-            .with(|pass| self.bind(pass))
-            .modify("typical_radiance", self.typical_radiance)
-            .write("raw_light", raw)
+        graph.compute("gi/screen/march").with(|pass| self.bind(pass)).write("raw_light", raw)
     }
 
     fn expose_pyramid(&self, graph: &mut Graph, padded: UVec2) {
@@ -181,6 +185,8 @@ pub fn screen(
 ) -> Texture {
     graph.gi(|graph| {
         let chain = Chain::prepare(graph, inputs, settings, most_age);
+        // For `view.show` alone: the graph culls it otherwise.
+        chain.march_near(graph);
         let raw = chain.march(graph, ambient);
         chain.finish(graph, raw, settings, output)
     })

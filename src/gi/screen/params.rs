@@ -1,6 +1,6 @@
 //! From console variables to the chain's uniform.
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 
 use crate::{
     cvar::{GiMode, Settings, vars},
@@ -11,6 +11,8 @@ use crate::{
 /// How far rays go, in heights of the view, when they only look for what is near.
 const AMBIENT_REACH: f32 = 0.15;
 const HYBRID_REACH: f32 = 0.06;
+/// Fewer rows of cells than this save no time, and blur a whole room.
+const LEAST_ROWS: u32 = 64;
 const UNLIMITED: f32 = 1e14;
 /// The first frames after a cut have no history to lean on, and cast this many times the rays.
 const FIRST_FRAMES_RAYS: [u32; 3] = [4, 2, 2];
@@ -19,6 +21,7 @@ crate::gpu_struct! {
     /// See `gi/screen/chain.wgsl`.
     pub(super) struct ChainUniform {
         pub size: UVec2,
+        last_point: Vec2,
         pick: UVec2,
         shift: u32,
         cell_width: f32,
@@ -39,10 +42,11 @@ crate::gpu_struct! {
 
 impl ChainUniform {
     pub fn new(view: &ViewInfo, settings: &Settings, most_age: Option<u32>) -> Self {
-        let (mode, shift, length) =
-            (settings.get(vars::GI_MODE), settings.get(vars::DOWNSCALE), settings.get(vars::MAX_RAY_LENGTH));
+        let (mode, length) = (settings.get(vars::GI_MODE), settings.get(vars::MAX_RAY_LENGTH));
+        let shift = settings.get(vars::DOWNSCALE).min((view.size.y / LEAST_ROWS).max(2).ilog2());
         Self {
             size: view.size.map(|side| side.div_ceil(1 << shift)),
+            last_point: ((view.size - 1) >> shift << shift).as_vec2() + 0.5,
             pick: (halton(view.frame).truncate() * 16.0).as_uvec2(),
             shift,
             cell_width: (1 << shift) as f32,
