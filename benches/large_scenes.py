@@ -16,7 +16,7 @@ Vec = tuple[float, float, float]
 FLOAT, UNSIGNED_SHORT = 5126, 5123
 # The corners of the box that the nave and its aisles fill, in metres.
 HALL: tuple[Vec, Vec] = ((-13, 0.5, -5), (13, 7, 5))
-# Where the copies stand: beside and behind the original, clear of its 37 by 23 m.
+# Where the copies stand: beside and behind the original, clear of its 30 by 18 m.
 COPY_OFFSETS = [(45.0 * row, 0.0, 30.0 * column) for row in (0, 1) for column in range(-2, 3) if row or column]
 INSTANCE_RADIUS = 0.04
 LIGHT = {"type": "point", "intensity": 10, "range": 2.5}

@@ -87,7 +87,7 @@ class Render:
 
 
 def output_of(command: Sequence[str | Path], environment: Mapping[str, str] | None = None) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, env=environment)
+    done = subprocess.run(command, check=False, capture_output=True, text=True, env=environment)
     if done.returncode:
         raise Failure(f"`{shlex.join(map(str, command))}` ended with {done.returncode}: {done.stderr.strip()}")
     return done.stdout

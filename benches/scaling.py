@@ -117,7 +117,7 @@ def size_checks(program: Program, sponza: Shot) -> Iterator[Check]:
 
 def refusal_checks(program: Program) -> Iterator[Check]:
     shot, picture = Shot(size=IMPOSSIBLE_SIZE), program.scratch / "refused.png"
-    done = subprocess.run(program.render_command(shot, 1, picture), capture_output=True, text=True)
+    done = subprocess.run(program.render_command(shot, 1, picture), check=False, capture_output=True, text=True)
     errors = [line for line in done.stderr.splitlines() if line.startswith("error:") and shot.size_name in line]
     yield Check(f"{shot.size_name}, exit status", done.returncode, COUNT, least=1, most=2)
     yield Check(f"{shot.size_name}, errors that name the size", len(errors), COUNT, least=1, most=1)

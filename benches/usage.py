@@ -13,7 +13,7 @@ MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
 def main() -> int:
     start = time.perf_counter()
-    status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
+    status = subprocess.run(sys.argv[1:], check=False, stdout=subprocess.DEVNULL).returncode
     print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * MAXRSS_BYTES)
     return status
 
