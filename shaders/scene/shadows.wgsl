@@ -77,6 +77,9 @@ fn lamp_visibility(index: u32, position: vec3f, lift: vec3f) -> f32 {
 // The radiance that one light reflects off a surface. `flat_normal` is the geometry's, on the viewer's side.
 fn shadowed_light(index: u32, surface: Surface, position: vec3f, flat_normal: vec3f, to_eye: vec3f) -> vec3f {
     let arrival = light_arrival(index, position);
+    if max3(arrival.irradiance) <= 0.0 {
+        return vec3f(0.0);
+    }
     let reflected = arrival.irradiance * reflectance(surface, to_eye, arrival.to_light);
     if max3(reflected) <= 0.0 {
         return vec3f(0.0);

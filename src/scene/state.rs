@@ -235,7 +235,7 @@ impl Scene {
         self.static_revision
     }
 
-    /// The triangles, lines and points of all instances.
+    /// The triangles of all instances, counting three indices of a line or point primitive as one.
     pub fn triangle_count(&self) -> u64 {
         self.instances.iter().map(|instance| self.geometry.shapes[instance.shape].indices.len() as u64 / 3).sum()
     }

@@ -247,19 +247,20 @@ fn a_tiny_emitter_makes_no_fireflies(mode: &str) {
             glowing(2.0 / (side * side)),
         )
     };
-    let mut tiny = rig(with_panel(0.12), mode, INDIRECT);
+    let mut tiny = rig(with_panel(0.12), mode, "");
     tiny.run(32);
     let frames: Vec<Radiance> = (0..32).map(|_| tiny.run(2)).collect();
     let settled: Vec<f32> = (0..frames[0].pixels.len())
         .map(|i| frames.iter().map(|frame| grey(frame.pixels[i])).sum::<f32>() / 32.0)
         .collect();
-    let level = settled.iter().sum::<f32>() / settled.len() as f32;
+    let level = mean(&tiny.set(INDIRECT).run(1));
     // A pixel that is next to black has no meaningful ratio.
     let worst = frames.iter().flat_map(|frame| {
         frame.pixels.iter().zip(&settled).map(|(&pixel, settled)| grey(pixel) / settled.max(0.25 * level))
     });
     assert_below(worst.fold(0.0, f32::max), 4.0);
-    assert_near(level, mean(&rig(with_panel(0.96), mode, INDIRECT).run(64)), 0.2);
+    let energy = (0..8).map(|_| mean(&tiny.run(8))).sum::<f32>() / 8.0;
+    assert_near(energy, mean(&rig(with_panel(0.96), mode, INDIRECT).run(64)), 0.2);
 }
 
 fn thin_poles_have_no_halos(mode: &str) {

@@ -2,6 +2,7 @@
 
 use glam::UVec2;
 use wgpu_ssgi::{
+    cvar::GiMode,
     gpu::{Gpu, GpuOptions, Readback},
     graph::{Executor, Graph, GraphError, TextureDesc, ViewMemory},
     measure::bench::Bench,
@@ -84,4 +85,22 @@ fn without_timestamps_frames_still_render_and_bench_uses_the_clock() {
         .run(&mut Offscreen::new(&gpu), &mut scene, &mut views, |_| {})
         .unwrap();
     assert!(views[0].memory.lacks_timestamps() && figures[0].passes.is_empty() && figures[0].gi_bytes > 0);
+}
+
+#[test]
+fn a_scene_too_large_to_trace_opens_in_screen_and_reference_says_why() {
+    let required_limits = wgpu::Limits { max_storage_buffer_binding_size: 1 << 16, ..Default::default() };
+    let request = gpu().adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() });
+    let (device, queue) = pollster::block_on(request).unwrap();
+    let small = Gpu::from_device(gpu().adapter.clone(), device, queue);
+    let mut large = lit_box();
+    large.0.meshes[0].primitives[0].indices.resize(6000, 0);
+    let mut scene = Scene::new(&small, large.into(), &Default::default()).unwrap();
+    let mut view =
+        View::new(UVec2::new(32, 18), camera([0.0, 0.0, 0.9], [0.0; 3])).with_settings(settings("gi.mode=hybrid"));
+    let mut offscreen = Offscreen::new(&small);
+    offscreen.frame(&mut scene, &mut view).unwrap();
+    assert_eq!(view.running_mode(), GiMode::Screen);
+    view.settings = settings("gi.mode=reference");
+    assert!(offscreen.frame(&mut scene, &mut view).unwrap_err().to_string().contains("limit of 65536"));
 }
