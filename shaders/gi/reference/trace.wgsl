@@ -42,7 +42,7 @@ var ray_counts: texture_storage_2d<r32float, write>;
 const BLOCK = vec2u(8u, 4u);
 const THREADS = BLOCK.x * BLOCK.y;
 // Below this throughput a path may end.
-const ROULETTE_THROUGHPUT = 0.5;
+const ROULETTE_THROUGHPUT = 0.15;
 // Ends paths in a closed white room too.
 const MOST_SURVIVAL = 0.98;
 
