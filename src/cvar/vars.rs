@@ -65,7 +65,7 @@ cvars! {
     /// How far a screen-space ray reaches. 0 is automatic: to the screen's edge in `screen`, a share of the view in
     /// `ambient` and `hybrid`, and 20 in `naive` and `classic`.
     MAX_RAY_LENGTH "ssgi.max_ray_length": f32 [Float 0.0 to 1e9] as "m" = |_| 0.0;
-    /// Depth samples along a ray. Glossy rays in `screen` take a third more.
+    /// Depth samples along a ray. Glossy rays in `screen` take half as many again.
     MAX_STEPS "ssgi.max_steps": u32 [Int 1 to 256] as "steps" = |s| by_chain(s, 40, by_quality(s, 6, 6, 12), 3);
     /// Diffuse screen-space rays per GI pixel and frame. `naive` and `classic` always cast one.
     RAYS "ssgi.rays": u32 [Int 1 to 16] as "rays" = |s| by_chain(s, 1, by_quality(s, 2, 1, 3), 1);

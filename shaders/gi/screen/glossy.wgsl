@@ -37,7 +37,7 @@ fn march_glossy(position: vec3f, normal: vec3f, direction: vec3f, roughness: f32
     let pixels = length(ray.delta.xy);
     let last = min(steps_to_border(ray.start.xy, ray.delta.xy), 1.0);
     let first = 1.5 * cell_width() / max(pixels, 1e-6);
-    let steps = chain.steps + chain.steps / 3u;
+    let steps = chain.steps + chain.steps / 2u;
 
     var before = 0.0;
     var after = -1.0;
