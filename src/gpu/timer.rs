@@ -7,7 +7,7 @@ use std::{
 };
 
 /// Timings that nobody takes are dropped, oldest first, beyond this many frames.
-const MOST_WAITING: usize = 4096;
+const MOST_WAITING: usize = 256;
 
 /// When one pass ran, in milliseconds since its frame's first timestamp.
 #[derive(Clone, Debug, PartialEq)]

@@ -100,7 +100,7 @@ impl ViewMemory {
         self.exports.iter().find(|export| export.name == name).map(|export| &export.texture)
     }
 
-    /// The timings that have come back since the last call, oldest first.
+    /// The timings that have come back since the last call, oldest first. Only the latest 256 wait.
     pub fn take_timings(&mut self) -> Vec<FrameTiming> {
         self.timer.take()
     }

@@ -69,6 +69,7 @@ impl Bench {
         let warm_up = (self.frames / 4).clamp(1, MOST_WARM_UP_FRAMES);
         let sways: Vec<_> = views.iter().map(|view| self.sway.then(|| Sway::new(scene, view.camera))).collect();
         let mut cpu_ms = vec![Vec::new(); views.len()];
+        let mut timings = vec![Vec::new(); views.len()];
         for frame in 0..warm_up + self.frames {
             if frame == warm_up {
                 gpu.wait(None)?;
@@ -77,19 +78,21 @@ impl Bench {
                     return self.run_by_clock(offscreen, scene, views, &sways, progress);
                 }
                 cpu_ms.iter_mut().for_each(Vec::clear);
+                timings.iter_mut().for_each(Vec::clear);
             }
             self.pose(scene, frame);
-            for ((view, sway), cpu_ms) in views.iter_mut().zip(&sways).zip(&mut cpu_ms) {
+            for (((view, sway), cpu_ms), timings) in views.iter_mut().zip(&sways).zip(&mut cpu_ms).zip(&mut timings) {
                 cpu_ms.push(timed_frame(offscreen, scene, view, sway, frame)?);
+                timings.extend(view.memory.take_timings());
             }
             progress(f64::from(frame + 1) / f64::from(warm_up + self.frames));
         }
         gpu.wait(None)?;
-        Ok(views
-            .iter_mut()
-            .zip(&cpu_ms)
-            .map(|(view, cpu_ms)| figures(&view.memory.take_timings(), cpu_ms, view))
-            .collect())
+        let summarise = |((view, cpu_ms), mut timings): ((&mut View, Vec<f64>), Vec<FrameTiming>)| {
+            timings.extend(view.memory.take_timings());
+            figures(&timings, &cpu_ms, view)
+        };
+        Ok(views.iter_mut().zip(cpu_ms).zip(timings).map(summarise).collect())
     }
 
     fn run_by_clock(
