@@ -9,7 +9,7 @@ use crate::{cvar::GiMode, gpu::is_filterable};
 #[derive(Clone, Debug)]
 pub struct Requirements {
     pub features: wgpu::Features,
-    /// What per-pass timings need. The GI runs without.
+    /// For per-pass timings: ask for those of them that the adapter has. The GI runs without.
     pub timing_features: wgpu::Features,
     pub limits: wgpu::Limits,
 }
@@ -24,7 +24,7 @@ pub fn requirements() -> Requirements {
     let full = wgpu::Limits::default();
     Requirements {
         features: wgpu::Features::empty(),
-        timing_features: wgpu::Features::TIMESTAMP_QUERY,
+        timing_features: wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES,
         limits: wgpu::Limits {
             max_compute_workgroup_storage_size: full.max_compute_workgroup_storage_size,
             max_storage_buffers_per_shader_stage: full.max_storage_buffers_per_shader_stage,

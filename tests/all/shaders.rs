@@ -68,12 +68,14 @@ fn every_variant_translates_to_spirv_msl_and_hlsl() {
     let entry_points: Vec<_> =
         sources.iter().filter(|(_, text)| ["@compute", "@vertex"].iter().any(|stage| text.contains(stage))).collect();
     assert!(entry_points.len() >= 20);
+    let mut failures = Vec::new();
     for (shader, _) in entry_points {
         let always = ALWAYS.iter().filter(|(path, _)| shader.starts_with(path)).flat_map(|(_, flags)| *flags);
         for variant in variants(&flags(shader, &sources)) {
             let features: Vec<&str> = variant.into_iter().chain(always.clone().copied()).collect();
-            let linked = shaders.link(shader, &features).unwrap_or_else(|error| panic!("with {features:?}: {error}"));
-            translate(&linked).unwrap_or_else(|error| panic!("{shader} with {features:?}: {error}"));
+            let result = shaders.link(shader, &features).map_err(Box::from).and_then(|linked| translate(&linked));
+            failures.extend(result.err().map(|error| format!("{shader} with {features:?}: {error}")));
         }
     }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

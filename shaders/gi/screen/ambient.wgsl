@@ -45,13 +45,14 @@ fn sky_openness(position: vec3f, normal: vec3f, direction: vec3f) -> f32 {
 // Radiance from a direction that the screen leaves open, and whether it is ambient light (1) or unseen surfaces (0).
 // Arguments are in view space.
 fn ambient_light(pixel: vec2i, position: vec3f, normal: vec3f, direction: vec3f, roughness: f32) -> vec4f {
+    var light = vec4f(0.0);
     @if(ambient_input) {
         let texel = textureLoad(ambient_texture, gbuffer_texel(pixel), 0);
-        return vec4f(storable(texel.rgb), saturate(storable(texel.aaa).x));
+        light = vec4f(storable(texel.rgb), saturate(storable(texel.aaa).x));
     }
     @if(sky_visibility) if sky_openness(to_world(position), turn_to_world(normal), turn_to_world(direction)) == 0.0 {
-        return vec4f(0.0);
+        return light;
     }
-    @if(sky_input) return vec4f(sky_radiance(turn_to_world(direction), sky_mip(roughness)), 1.0);
-    @if(!sky_input && !ambient_input) return vec4f(0.0);
+    @if(sky_input) light = vec4f(sky_radiance(turn_to_world(direction), sky_mip(roughness)), 1.0);
+    return light;
 }
