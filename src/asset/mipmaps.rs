@@ -78,7 +78,7 @@ impl Image {
             levels.push(next_level(levels[levels.len() - 1].as_chunks().0, size, encoding));
             size = (halve(size.0), halve(size.1));
         }
-        Self { name: name.into(), width, height, srgb, levels }
+        Self { name: name.into(), width, height, srgb, levels, basis: None }
     }
 }
 

@@ -1,5 +1,6 @@
 //! glTF files and images, decoded to plain CPU data.
 
+mod basis;
 mod budget;
 mod coverage;
 mod deform;
@@ -15,6 +16,7 @@ mod raster;
 #[cfg(test)]
 mod tests;
 
+pub use basis::{Basis, BlockFormat};
 pub use environment::load_environment;
 pub use error::AssetError;
 pub use gltf::{LoadOptions, load, load_bytes};

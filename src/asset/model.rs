@@ -305,6 +305,8 @@ pub struct Image {
     pub srgb: bool,
     /// RGBA8 texels from full size down to 1x1; each side halves, rounding down.
     pub levels: Vec<Vec<u8>>,
+    /// The same image in compressed form, which the rasteriser uses in place of `levels` if the adapter can.
+    pub basis: Option<super::Basis>,
 }
 
 /// An equirectangular sky in cd/m², top row first.

@@ -66,7 +66,10 @@ impl Gpu {
         adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
         let adapter = choose(adapters, options.adapter.as_deref())?;
         let timing = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES;
-        let wanted = if options.timestamps { timing } else { wgpu::Features::empty() };
+        let compression = wgpu::Features::TEXTURE_COMPRESSION_ASTC
+            | wgpu::Features::TEXTURE_COMPRESSION_BC
+            | wgpu::Features::TEXTURE_COMPRESSION_ETC2;
+        let wanted = if options.timestamps { timing | compression } else { compression };
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: adapter.features() & wanted,
             required_limits: if options.default_limits { wgpu::Limits::default() } else { adapter.limits() },

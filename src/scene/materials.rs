@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use glam::{UVec2, UVec3, UVec4, Vec3, Vec4};
+use glam::{UVec4, Vec3, Vec4};
+use rayon::prelude::*;
 
-use super::upload::{create_buffer, create_texture, write_texels};
+use super::{images::upload_image, upload::create_buffer};
 use crate::{
     asset::{Alpha, Asset, Image, Material, Sampler, Slot, Wrap},
     gpu::{Gpu, pack},
-    graph::TextureDesc,
 };
 
 crate::gpu_struct! {
@@ -66,26 +66,23 @@ pub(super) fn has_holes(material: &Material) -> bool {
     material.alpha != Alpha::Opaque || material.transmission > 0.0
 }
 
-/// The first mip of `image` with no side longer than `most`, and its size.
-pub(super) fn mip_within(image: &Image, most: u32) -> (usize, UVec2) {
-    let size = |mip: usize| (UVec2::new(image.width, image.height) >> mip as u32).max(UVec2::ONE);
-    let mip = (0..image.levels.len()).find(|&mip| size(mip).max_element() <= most).unwrap_or(0);
-    (mip, size(mip))
-}
-
 #[derive(Debug)]
 pub(super) struct Materials {
     pub buffer: wgpu::Buffer,
     pub layout: wgpu::BindGroupLayout,
     /// Each material's textures and samplers: slot `n` has bindings `2n` and `2n + 1`.
     pub groups: Vec<wgpu::BindGroup>,
+    /// One for each of the asset's images.
+    pub textures: Vec<wgpu::Texture>,
 }
 
 impl Materials {
     pub fn new(gpu: &Gpu, asset: &Asset) -> Self {
         let layout = create_layout(&gpu.device);
-        let unused = upload_image(gpu, &Image::new("no texture", 1, 1, false, vec![255; 4]));
-        let views: Vec<_> = asset.images.iter().map(|image| upload_image(gpu, image)).collect();
+        let view = |texture: &wgpu::Texture| texture.create_view(&Default::default());
+        let unused = view(&upload_image(gpu, &Image::new("no texture", 1, 1, false, vec![255; 4])));
+        let textures: Vec<_> = asset.images.par_iter().map(|image| upload_image(gpu, image)).collect();
+        let views: Vec<_> = textures.iter().map(view).collect();
         let (mut samplers, mut groups) = (HashMap::new(), HashMap::new());
         let group = |material: &Material| {
             let maps = material.textures.map(|map| map.map(|map| (map.image, map.sampler)));
@@ -112,7 +109,8 @@ impl Materials {
         };
         let groups = asset.materials.iter().map(group).collect();
         let materials: Vec<_> = asset.materials.iter().map(GpuMaterial::new).collect();
-        Self { buffer: create_buffer(gpu, "materials", &pack(&materials), wgpu::BufferUsages::empty()), layout, groups }
+        let buffer = create_buffer(gpu, "materials", &pack(&materials), wgpu::BufferUsages::empty());
+        Self { buffer, layout, groups, textures }
     }
 }
 
@@ -131,18 +129,6 @@ fn create_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
     };
     let entries: Vec<_> = (0..).zip(types).map(entry).collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("material"), entries: &entries })
-}
-
-/// An image larger than the adapter allows starts at the first mip that fits.
-fn upload_image(gpu: &Gpu, image: &Image) -> wgpu::TextureView {
-    let (first, size) = mip_within(image, gpu.device.limits().max_texture_dimension_2d);
-    let format = if image.srgb { wgpu::TextureFormat::Rgba8UnormSrgb } else { wgpu::TextureFormat::Rgba8Unorm };
-    let desc = TextureDesc { mips: (image.levels.len() - first) as u32, ..TextureDesc::new(size, format) };
-    let texture = create_texture(gpu, &image.name, desc);
-    for (mip, texels) in (0..).zip(&image.levels[first..]) {
-        write_texels(gpu, &texture, mip, UVec3::ZERO, desc.mip_size(mip), texels);
-    }
-    texture.create_view(&Default::default())
 }
 
 fn create_sampler(gpu: &Gpu, sampler: Sampler) -> wgpu::Sampler {

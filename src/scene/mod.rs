@@ -9,6 +9,7 @@ mod camera;
 mod draws;
 mod geometry;
 mod illumination;
+mod images;
 mod lighting;
 mod materials;
 mod sky;

@@ -155,6 +155,11 @@ impl Scene {
         &self.asset
     }
 
+    /// The rasteriser's texture for each of the asset's images.
+    pub fn textures(&self) -> &[wgpu::Texture] {
+        &self.materials.textures
+    }
+
     /// The index of the animation that plays.
     pub fn animation(&self) -> Option<usize> {
         self.animation
@@ -242,8 +247,13 @@ impl Scene {
 
     /// One of the file's cameras, by name or index, where it is now.
     pub fn camera(&self, name: &str) -> Result<Camera, SceneError> {
-        let camera = &self.asset.cameras[find("camera", name, self.asset.cameras.iter().map(|each| &each.name))?];
+        let camera = &self.asset.cameras[self.camera_index(name)?];
         Ok(Camera::at_node(&self.world[camera.node], camera.lens))
+    }
+
+    /// Which of the asset's cameras a name or an index means.
+    pub fn camera_index(&self, name: &str) -> Result<usize, SceneError> {
+        find("camera", name, self.asset.cameras.iter().map(|each| &each.name))
     }
 
     /// A perspective lens that suits the scene's size.

@@ -6,6 +6,8 @@ mod lights;
 mod materials;
 mod sequences;
 mod translucency;
+#[path = "../../src/asset/tests/uastc.rs"]
+mod uastc;
 
 use glam::{UVec2, Vec3};
 use wgpu_ssgi::{asset::Material, renderer::Radiance};

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::document::{Document, name_of, name_or_index};
 use super::texture::LEFT_OUT;
 use crate::asset::error::{Context, Result, bail};
-use crate::asset::{Image, coverage, files, limits, raster};
+use crate::asset::{Basis, Image, coverage, files, limits, raster};
 
 /// One of the file's images, read as colour or as data.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -72,8 +72,10 @@ fn fetch_one<'a>(document: &'a Document, key: ImageKey) -> Result<Encoded<'a>> {
 fn decode_one(document: &Document, &Encoded { key, ref bytes, .. }: &Encoded) -> Result<Image> {
     let texels = raster::decode(bytes).at(place(document, key))?.into_rgba8();
     let mut image = Image::new(name(document, key), texels.width(), texels.height(), key.srgb, texels.into_raw());
-    if let Some(threshold) = key.threshold {
-        coverage::preserve(&mut image, threshold);
+    match key.threshold {
+        // The file's own mips would let the mask fade with distance.
+        Some(threshold) => coverage::preserve(&mut image, threshold),
+        None => image.basis = Basis::new(bytes),
     }
     Ok(image)
 }

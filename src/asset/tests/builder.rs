@@ -158,35 +158,7 @@ pub fn corners(primitive: &Primitive) -> Vec<[f32; 3]> {
     primitive.indices.iter().map(|&index| primitive.vertices[index as usize].position.to_array()).collect()
 }
 
-/// 4x4 texels of [`ORANGE`].
-pub fn orange(format: ImageFormat) -> Vec<u8> {
-    encode(&RgbaImage::from_pixel(4, 4, ORANGE.into()), format)
-}
-
-pub fn encode(image: &RgbaImage, format: ImageFormat) -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
-    image.write_to(&mut bytes, format).unwrap();
-    bytes.into_inner()
-}
-
-pub fn png() -> Vec<u8> {
-    orange(ImageFormat::Png)
-}
-
-/// 4x4 texels of [`ORANGE`], as one solid-colour (mode 8) UASTC block.
+/// 4x4 texels of [`ORANGE`], without mips.
 pub fn ktx2() -> Vec<u8> {
-    let header: [u32; 17] = [0, 1, 4, 4, 0, 0, 1, 1, 0, 104, 44, 0, 0, 0, 0, 0, 0];
-    let level: [u64; 3] = [160, 16, 16];
-    // Colour model 166 is UASTC; channel 3 is RGBA.
-    let format: [u32; 14] =
-        [44, 0, 2 | 40 << 16, 166 | 1 << 8 | 2 << 16, 0x303, 16, 0, 127 << 16 | 3 << 24, 0, 0, !0, 0, 0, 0];
-    let block = 0x17 | u128::from(u32::from_le_bytes(ORANGE)) << 5;
-    let parts: [&[u8]; 5] = [
-        b"\xABKTX 20\xBB\r\n\x1A\n",
-        bytemuck::cast_slice(&header),
-        bytemuck::cast_slice(&level),
-        bytemuck::cast_slice(&format),
-        &block.to_le_bytes(),
-    ];
-    parts.concat()
+    super::uastc::ktx2(4, &[ORANGE])
 }

@@ -17,6 +17,17 @@ fn webp_and_ktx2_textures_decode_to_their_texels() {
 }
 
 #[test]
+fn ktx2_stays_compressed_unless_it_lacks_mips_or_whole_blocks_or_is_a_mask() {
+    for (side, mips, mode, kept) in
+        [(8, 4, "OPAQUE", true), (8, 3, "OPAQUE", false), (6, 3, "OPAQUE", false), (8, 4, "MASK", false)]
+    {
+        let mut file = File::textured(&super::uastc::ktx2(side, &vec![ORANGE; mips]));
+        file.json["materials"][0]["alphaMode"] = mode.into();
+        assert_eq!(file.load().images[0].basis.is_some(), kept, "{side} {mips} {mode}");
+    }
+}
+
+#[test]
 fn only_images_in_use_are_read_once_for_each_encoding() {
     let mut file = File::textured(&png());
     file.push("images", json!({"uri": "missing.png"}));

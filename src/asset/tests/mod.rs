@@ -11,3 +11,4 @@ mod motion;
 mod mutation;
 mod scenes;
 mod uris;
+mod uastc;

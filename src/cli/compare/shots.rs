@@ -8,6 +8,7 @@ use crate::{
         shot::{Moment, Motion, Shot, Studio},
     },
     renderer::Sway,
+    scene::Scene,
 };
 
 fn wants_all(stage: &StageArguments) -> bool {
@@ -39,19 +40,13 @@ fn selector(asset: &Asset, index: usize) -> String {
 }
 
 /// The name of the file's camera that the options choose, if they choose one.
-fn camera_name(asset: &Asset, stage: &StageArguments) -> Option<String> {
-    let cameras = || asset.cameras.iter().filter(|_| stage.eye.is_none());
-    let chosen = match &stage.camera {
-        None => cameras().next(),
-        Some(wanted) => (cameras().find(|camera| camera.name == *wanted))
-            .or_else(|| cameras().nth(wanted.parse().ok()?))
-            .or_else(|| cameras().find(|camera| camera.name.eq_ignore_ascii_case(wanted))),
-    };
-    chosen.map(|camera| camera.name.clone())
+fn camera_name(scene: &Scene, stage: &StageArguments) -> Option<String> {
+    let index = stage.camera.as_ref().map_or(Some(0), |wanted| scene.camera_index(wanted).ok())?;
+    scene.asset().cameras.get(index).filter(|_| stage.eye.is_none()).map(|camera| camera.name.clone())
 }
 
 fn shot(studio: &mut Studio, arguments: &CompareArguments, stage: &StageArguments) -> Result<Shot, Failure> {
-    let name = camera_name(studio.scene.asset(), stage);
+    let name = camera_name(studio.scene, stage);
     let mut moment = |frame: u32| {
         let time = stage.time + f64::from(frame) / FRAMES_PER_SECOND;
         studio.jump_to(time);

@@ -8,7 +8,8 @@ use crate::{
     graph::TextureDesc,
     scene::{
         Scene,
-        materials::{GpuMaterial, mip_within},
+        images::mip_within,
+        materials::GpuMaterial,
         upload::{create_buffer, create_texture, write_texels},
     },
 };

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 
 use crate::{
     asset::{Alpha, Asset, Material, Slot, Vertex, Wrap},
-    scene::materials::{has_holes, mip_within},
+    scene::{images::mip_within, materials::has_holes},
 };
 
 const SAMPLES: u32 = 16;

@@ -1,10 +1,10 @@
 use glam::{Affine2, Vec2};
 use wgpu_ssgi::{
-    asset::{Image, Material, Sampler, Slot, TextureUse},
+    asset::{Basis, Image, Material, Sampler, Slot, TextureUse},
     scene::{Scene, SceneOptions},
 };
 
-use super::{assert_near, at, glowing, rig, square, wall};
+use super::{assert_near, at, glowing, rig, square, uastc, wall};
 use crate::common::{Builder, gpu, lambert};
 
 const RED: [f32; 3] = [1.0, 0.0, 0.0];
@@ -51,5 +51,22 @@ fn a_variant_replaces_the_material() {
         let options = SceneOptions { variant: variant.map(Into::into), ..Default::default() };
         rig.scene = Scene::new(gpu(), scene.0.clone(), &options).unwrap();
         assert_near(at(&rig.run(1), 0.0, 0.0), color, 0.01);
+    }
+}
+
+#[test]
+fn a_basis_image_stays_compressed_with_its_own_mips_unless_they_are_broken() {
+    let [red, green] = [[255, 0, 0, 255], [0, 255, 0, 255]];
+    let whole = uastc::ktx2(12, &[red, green, green, green]);
+    let mut overlong = whole.clone();
+    overlong[127] = 1;
+    for (file, compressed, far) in [(whole, true, GREEN), (overlong, false, RED)] {
+        for (repeats, color) in [(1.0, RED), (64.0, far)] {
+            let mut scene = card(Slot::BaseColor, 0, Affine2::from_scale(Vec2::splat(repeats)));
+            scene.0.images[0] = Image { basis: Basis::new(&file), ..Image::new("", 12, 12, true, red.repeat(144)) };
+            let mut rig = rig(scene, "view.show=albedo");
+            assert_near(at(&rig.run(1), 0.0, 0.0), color, 0.02);
+            assert_eq!(rig.scene.textures()[0].format().is_compressed(), compressed);
+        }
     }
 }
