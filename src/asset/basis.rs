@@ -84,7 +84,8 @@ fn transcode(bytes: &[u8], levels: u32, target: TargetFormat) -> Result<Vec<Vec<
     }
     for level in 0..levels {
         let blocks = |side: u32| u64::from((side >> level).max(1).div_ceil(BLOCK_SIDE));
-        let inflated = u64::from_le_bytes(field(bytes, FIRST_INFLATED_LENGTH + level as usize * BYTES_PER_LEVEL_ENTRY)?);
+        let inflated =
+            u64::from_le_bytes(field(bytes, FIRST_INFLATED_LENGTH + level as usize * BYTES_PER_LEVEL_ENTRY)?);
         let most = blocks(width) * blocks(height) * BLOCK_BYTES;
         ensure!(inflated <= most, "the KTX2 level is too long to be Basis Universal data");
     }

@@ -2,16 +2,18 @@
 
 mod encoders;
 mod numbered;
+mod pictures;
 mod sequence;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{Failure, args::StageArguments, output::OutputFile, report, stage::Stage};
 use crate::{
     cvar::{GiMode, vars},
-    gpu::Pixels,
-    renderer::{Radiance, Rendered, Sway},
+    pipeline::ImageFormat,
+    renderer::Sway,
 };
+use pictures::Picture;
 
 #[derive(Debug, clap::Args)]
 pub struct RenderArguments {
@@ -30,39 +32,8 @@ pub struct RenderArguments {
     sequence: sequence::SequenceArguments,
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Format {
-    Png,
-    Exr,
-}
-
-impl Format {
-    fn of(path: &Path) -> Result<Self, Failure> {
-        match path.extension().map(|extension| extension.to_ascii_lowercase()) {
-            Some(extension) if extension == "png" => Ok(Self::Png),
-            Some(extension) if extension == "exr" => Ok(Self::Exr),
-            _ => Err(Failure::Usage(format!("the output {} must end in .png or .exr", path.display()))),
-        }
-    }
-
-    fn texture(self, rendered: &Rendered) -> &wgpu::Texture {
-        match self {
-            Self::Png => &rendered.picture,
-            Self::Exr => &rendered.radiance,
-        }
-    }
-
-    /// `texels` are those of [`Format::texture`].
-    fn save(self, file: &OutputFile, texels: &Pixels, pre_exposure: f32) -> Result<(), Failure> {
-        match self {
-            Self::Png => file.write_png(texels),
-            Self::Exr => file.write_exr(&Radiance::new(texels, pre_exposure)),
-        }
-    }
-}
-
 pub fn run(arguments: &RenderArguments) -> Result<(), Failure> {
-    let format = Format::of(&arguments.output)?;
+    let format = pictures::format_of(&arguments.output)?;
     let wrong = |cause: &str| Err(Failure::Usage(format!("the output {} {cause}", arguments.output.display())));
     match (arguments.sequence.duration, numbered::Numbered::new(&arguments.output)) {
         (None, None) => still(arguments, format),
@@ -76,10 +47,11 @@ fn is_progressive(stage: &Stage) -> bool {
     stage.settings.get(vars::GI_MODE) == GiMode::Reference
 }
 
-fn still(arguments: &RenderArguments, format: Format) -> Result<(), Failure> {
-    let file = OutputFile::new(&arguments.output)?;
+fn still(arguments: &RenderArguments, format: ImageFormat) -> Result<(), Failure> {
+    OutputFile::new(&arguments.output)?;
     let mut stage = Stage::new(&arguments.stage)?;
     let mut view = stage.view(stage.settings.clone());
+    view.picture_number = Some(0);
     // A moving camera would restart `reference` in every frame.
     let sway = (arguments.sway && !is_progressive(&stage)).then(|| Sway::new(&stage.scene, stage.camera));
 
@@ -91,6 +63,7 @@ fn still(arguments: &RenderArguments, format: Format) -> Result<(), Failure> {
     };
     (1..arguments.frames).try_for_each(|frame| sample(frame).map(drop))?;
     let last = sample(arguments.frames)?;
-    stage.write_exports(&view, &arguments.output)?;
-    format.save(&file, &stage.offscreen.read(format.texture(&last))?, last.pre_exposure)
+    let exports = stage.offscreen.renderer.image_exports(&view);
+    let pictures = Picture::all_of(last, exports, arguments.output.clone(), format);
+    pictures.iter().try_for_each(|(picture, texture)| picture.save(&stage.offscreen.read(texture)?))
 }

@@ -1,16 +1,14 @@
 //! Turns the options that all commands share into a scene and a view.
 
-use std::path::Path;
-
 use glam::UVec2;
 
-use super::{Failure, args::StageArguments, output::OutputFile, report};
+use super::{Failure, args::StageArguments, report};
 use crate::{
     asset::{self, Asset, LoadOptions},
     cvar::Settings,
     gpu::{Gpu, GpuOptions, Shaders},
-    pipeline::{self, ImageFormat},
-    renderer::{Offscreen, Radiance, Renderer, View},
+    pipeline,
+    renderer::{Offscreen, Renderer, View},
     scene::{Camera, Scene, SceneOptions},
 };
 
@@ -53,18 +51,6 @@ impl Stage {
     /// A new view from the stage's camera.
     pub fn view(&self, settings: Settings) -> View {
         View::new(self.size, self.camera).with_settings(settings)
-    }
-
-    /// Saves what pipelines export as images beside `output`, as `STEM.PIPELINE.BUFFER.png` or `.exr`.
-    pub fn write_exports(&self, view: &View, output: &Path) -> Result<(), Failure> {
-        self.offscreen.renderer.image_exports(view).into_iter().try_for_each(|export| {
-            let file = |extension| OutputFile::new(&output.with_extension(format!("{}.{extension}", export.name)));
-            let pixels = self.offscreen.read(&export.texture)?;
-            match export.format {
-                ImageFormat::Png => file("png")?.write_png(&pixels),
-                ImageFormat::Exr => file("exr")?.write_exr(&Radiance::new(&pixels, 1.0)),
-            }
-        })
     }
 }
 

@@ -74,7 +74,7 @@ impl Slot {
         let sources = definition.sources.iter().cloned().chain(self.sources.current()).collect();
         let Some(mut run) = Run::begin(graph, definition, sources, context) else { return Ok(None) };
         for (name, sequence) in definition.file.images.keys().zip(images) {
-            let texture = sequence.at(gpu, context.info.frame, &mut |path| self.watch.add(path))?;
+            let texture = sequence.at(gpu, context.picture_number, &mut |path| self.watch.add(path))?;
             run.add_image(name.get_ref(), graph.import(definition.qualified(name.get_ref()), texture));
         }
         Ok(Some(run))

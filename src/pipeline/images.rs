@@ -42,14 +42,14 @@ impl Sequence {
         Ok(Self { files, hold: image.hold.map_or(1, Into::into), shown })
     }
 
-    /// The image for a view's frame. A sequence repeats.
+    /// The image for a picture's number. A sequence repeats, before its start too.
     pub fn at(
         &mut self,
         gpu: &Gpu,
-        frame: u32,
+        picture: i64,
         watch: &mut impl FnMut(&Path),
     ) -> Result<&wgpu::Texture, PipelineError> {
-        let index = (frame / self.hold) as usize % self.files.len();
+        let index = picture.div_euclid(self.hold.into()).rem_euclid(self.files.len() as i64) as usize;
         if index != self.shown.0 {
             let file = &self.files[index];
             let texture = upload(gpu, file).inspect_err(|_| watch(file));

@@ -29,6 +29,7 @@ use crate::{
 pub(crate) struct FrameContext<'a> {
     pub scene: &'a Scene,
     pub view: &'a str,
+    pub picture_number: i64,
     pub info: ViewInfo,
     /// The picture's size. `info` has the size that is rendered.
     pub size: UVec2,

@@ -142,8 +142,14 @@ impl Renderer {
         self.files.declare_variables(&mut view.settings);
         let result = view.begin_frame(scene).and_then(|start| {
             let mut graph = crate::graph::Graph::new(&mut view.memory);
-            let context =
-                FrameContext { scene, view: &view.name, info: start.info, size: start.size, settings: &start.settings };
+            let context = FrameContext {
+                scene,
+                view: &view.name,
+                picture_number: view.picture_number.unwrap_or(start.info.frame.into()),
+                info: start.info,
+                size: start.size,
+                settings: &start.settings,
+            };
             let runs = self.files.begin_frame(&mut graph, &context)?;
             let _for_this_frame: Vec<_> = runs.into_iter().map(|run| self.extensions.add(run)).collect();
             let declared = frame_order::declare(&mut graph, scene, &view.name, &start, &self.extensions);

@@ -30,6 +30,8 @@ pub struct View {
     pub size: UVec2,
     pub camera: Camera,
     pub settings: Settings,
+    /// The place in time of pipelines' image sequences. `None` counts the frames since the last fresh start.
+    pub picture_number: Option<i64>,
     /// History, timings and memory use.
     pub memory: ViewMemory,
     pub(super) buffers: Vec<Name>,
@@ -115,6 +117,7 @@ impl View {
             size,
             camera,
             settings: Settings::default(),
+            picture_number: None,
             memory: ViewMemory::default(),
             buffers: Vec::new(),
             last: None,

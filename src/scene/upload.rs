@@ -30,11 +30,7 @@ pub(super) fn write_texels(gpu: &Gpu, texture: &wgpu::Texture, mip: u32, origin:
     gpu.queue.write_texture(
         wgpu::TexelCopyTextureInfo { mip_level: mip, origin, ..texture.as_image_copy() },
         bytes,
-        wgpu::TexelCopyBufferLayout {
-            offset: 0,
-            bytes_per_row: Some(bytes.len() as u32 / rows),
-            rows_per_image: None,
-        },
+        wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(bytes.len() as u32 / rows), rows_per_image: None },
         extent,
     );
 }

@@ -10,5 +10,5 @@ mod materials;
 mod motion;
 mod mutation;
 mod scenes;
-mod uris;
 mod uastc;
+mod uris;

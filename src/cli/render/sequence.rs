@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Failure, Format, OutputFile, RenderArguments, encoders::Encoders, numbered::Numbered, report};
+use super::{
+    Failure, ImageFormat, OutputFile, Picture, RenderArguments, encoders::Encoders, numbered::Numbered, report,
+};
 use crate::{
     cli::{args::number, stage::Stage},
     passes::taa::JITTER_PERIOD,
@@ -56,12 +58,12 @@ fn range(text: &str) -> Result<Range<u32>, String> {
     ends.filter(|range| !range.is_empty()).ok_or_else(|| "expected two rising whole numbers, such as 100..200".into())
 }
 
-pub fn run(arguments: &RenderArguments, duration: f64, names: &Numbered, format: Format) -> Result<(), Failure> {
+pub fn run(arguments: &RenderArguments, duration: f64, names: &Numbered, format: ImageFormat) -> Result<(), Failure> {
     let share = arguments.sequence.share(duration)?;
     OutputFile::new(&names.path(share.start))?;
     let mut stage = Stage::new(&arguments.stage)?;
-    let mut encoders = Encoders::new(stage.offscreen.renderer.gpu(), format);
-    let rendered = render(arguments, &mut stage, share, names, &mut encoders);
+    let mut encoders = Encoders::new(stage.offscreen.renderer.gpu());
+    let rendered = render(arguments, &mut stage, share, names, format, &mut encoders);
     let saved = encoders.finish();
     rendered.and(saved)
 }
@@ -73,6 +75,7 @@ fn render(
     stage: &mut Stage,
     share: Range<u32>,
     names: &Numbered,
+    format: ImageFormat,
     encoders: &mut Encoders,
 ) -> Result<(), Failure> {
     let progressive = super::is_progressive(stage);
@@ -91,7 +94,8 @@ fn render(
         }
         let rendered = stage.offscreen.sample(&mut stage.scene, &mut view)?;
         if let Some(number) = u32::try_from(frame).ok().filter(|number| share.contains(number)) {
-            encoders.save(&rendered, names.path(number))?;
+            let exports = stage.offscreen.renderer.image_exports(&view);
+            encoders.save(Picture::all_of(rendered, exports, names.path(number), format))?;
         }
         progress((frame + 1 - first) as f64 / (end - first) as f64);
     }
@@ -101,6 +105,7 @@ fn render(
 fn pose(arguments: &RenderArguments, stage: &mut Stage, view: &mut View, frame: i64) -> Result<(), Failure> {
     stage.scene.set_time(arguments.stage.time + frame as f64 / arguments.sequence.fps);
     stage.scene.advance();
+    view.picture_number = Some(frame);
     // The file's cameras move with its animation. One that frames the scene stays, or it would chase the bounds.
     if arguments.stage.eye.is_none() && !stage.scene.asset().cameras.is_empty() {
         view.camera = arguments.stage.camera(&stage.scene)?;

@@ -99,3 +99,24 @@ fn a_sequence_that_makes_no_sense_is_wrong_usage() {
         assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{words}");
     }
 }
+
+#[test]
+fn each_picture_exports_the_image_of_its_own_number_in_any_share() {
+    let folder = folder();
+    let shipped = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/pipelines");
+    let toml = std::fs::read_to_string(shipped.join("compositor.toml")).unwrap();
+    std::fs::write(folder.path().join("mix.toml"), toml.replace("backdrop.png", "take#.png")).unwrap();
+    std::fs::copy(shipped.join("compositor.wgsl"), folder.path().join("compositor.wgsl")).unwrap();
+    for number in 0..5 {
+        let grey = image::GrayImage::from_pixel(1, 1, [50 * number].into());
+        grey.save(folder.path().join(format!("take{number}.png"))).unwrap();
+    }
+    let words = "--pipeline mix.toml --frames 3";
+    let names = saved(&folder, &format!("{words} -o f%d.png --duration 1 --frame-range 2..4"), "f");
+    assert_eq!(names, ["f2.mix.result.png", "f2.png", "f3.mix.result.png", "f3.png"]);
+    assert_eq!(saved(&folder, &format!("{words} -o one.png"), "one"), ["one.mix.result.png", "one.png"]);
+    for (name, grey) in [("f2", 100), ("f3", 150), ("one", 0)] {
+        let exported = image::open(folder.path().join(format!("{name}.mix.result.png"))).unwrap();
+        assert_eq!(exported.to_luma8()[(0, 0)].0, [grey], "{name}");
+    }
+}
