@@ -6,7 +6,7 @@ use super::bloom::Bloom;
 use crate::{
     cvar::{Settings, vars},
     frame::FrameView,
-    graph::{Buffer, Graph, Texture, TextureDesc},
+    graph::{Buffer, Graph, Kept, Texture, TextureDesc},
     scene::Illumination,
 };
 
@@ -35,6 +35,11 @@ crate::gpu_struct! {
     }
 }
 
+/// The buffer that [`exposure`] keeps from frame to frame.
+pub fn metering(graph: &mut Graph) -> Kept<Buffer> {
+    graph.kept_buffer("exposure", 16)
+}
+
 /// Meters `color`. Returns a buffer for `passes/display.wgsl`, whose first number turns scene colour into exposed colour.
 pub fn exposure(
     graph: &mut Graph,
@@ -43,7 +48,7 @@ pub fn exposure(
     illumination: &Illumination,
     settings: &Settings,
 ) -> Buffer {
-    let exposure = graph.kept_buffer("exposure", 16);
+    let exposure = metering(graph);
     let open_air = (illumination.sky_share / OPEN_AIR_SKY_SHARE).min(1.0).powi(4);
     let grey = GREY_UNDER_SUN.lerp(GREY_UNDER_SKY, illumination.sky_share.powi(2));
     let params = ExposureParams {

@@ -37,7 +37,7 @@ impl Baseline {
         }
         self.rested = self.rested.saturating_add(1);
         if self.rested == RESTING_FRAMES {
-            self.pane = Some(Pane::new(shot.renderer.gpu(), "baseline", shot.camera));
+            self.pane = Some(Pane::new(shot.renderer.gpu(), shot.camera));
         }
         let Some(pane) = &mut self.pane else { return };
         pane.collect_timings();

@@ -56,7 +56,7 @@ pub struct ErrorMap {
 impl ErrorMap {
     pub fn new(gpu: &Gpu, camera: Camera) -> Self {
         let executor = Executor::new(&gpu.device, &gpu.queue);
-        Self { reference: Pane::new(gpu, "reference", camera), sides: Default::default(), executor }
+        Self { reference: Pane::new(gpu, camera), sides: Default::default(), executor }
     }
 
     pub fn pipelines(&mut self) -> &mut Pipelines {

@@ -2,11 +2,11 @@
 
 use glam::UVec2;
 
-use super::Side;
 use crate::{
     frame::{Extension, Frame, InjectionPoint},
     gpu::Readback,
     graph::{Graph, TextureDesc},
+    passes::tonemap::metering,
     renderer::{ExtensionHandle, Renderer, View},
 };
 
@@ -39,9 +39,9 @@ impl SharedExposure {
 struct Tap;
 
 impl Extension for Tap {
-    fn declare(&self, point: InjectionPoint, graph: &mut Graph, frame: &mut Frame) {
-        if point == InjectionPoint::ViewEnd && frame.name == Side::A.name() {
-            let metered = graph.kept_buffer("exposure", 16).resource;
+    fn declare(&self, point: InjectionPoint, graph: &mut Graph, _: &mut Frame) {
+        if point == InjectionPoint::ViewEnd {
+            let metered = metering(graph).resource;
             let stops = graph.texture(EXPORT, TextureDesc::new(UVec2::ONE, wgpu::TextureFormat::Rgba32Float));
             graph.compute("viewer/share_exposure").read("metered", metered).write("stops", stops).dispatch(UVec2::ONE);
             graph.export(EXPORT, stops);

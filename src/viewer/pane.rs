@@ -32,11 +32,10 @@ pub struct Pane {
 }
 
 impl Pane {
-    pub fn new(gpu: &Gpu, name: &str, camera: Camera) -> Self {
-        let mut view = View::new(UVec2::ONE, camera);
-        view.name = name.into();
+    /// Every pane's view has the name of `ssgi render`'s, so that the same pipelines run in it.
+    pub fn new(gpu: &Gpu, camera: Camera) -> Self {
         Self {
-            view,
+            view: View::new(UVec2::ONE, camera),
             rendered: None,
             timings: Timings::default(),
             failure: None,

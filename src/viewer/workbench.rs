@@ -91,7 +91,7 @@ impl Workbench {
             shader_watch: shaders.and_then(watch),
             navigator: Navigator::new(&scene, camera),
             home: camera,
-            panes: vec![Pane::new(renderer.gpu(), Side::A.name(), camera)],
+            panes: vec![Pane::new(renderer.gpu(), camera)],
             variables: Variables::new(settings),
             loading: None,
             playing: true,
@@ -172,7 +172,7 @@ impl Workbench {
             self.panes.truncate(1);
             self.shared_exposure = None;
         } else if !self.is_comparing() {
-            self.panes.push(Pane::new(self.renderer.gpu(), Side::B.name(), self.navigator.camera));
+            self.panes.push(Pane::new(self.renderer.gpu(), self.navigator.camera));
             self.shared_exposure = Some(SharedExposure::new(&mut self.renderer));
         }
     }

@@ -223,3 +223,22 @@ fn a_thousand_resizes_and_mode_switches_leave_memory_where_it_began() {
     }
     assert_eq!(held(&mut bench), before);
 }
+
+#[test]
+fn both_sides_have_the_name_that_pipelines_know_the_program_by() {
+    let mut bench = Workbench::new(start(gpu(), ""));
+    bench.execute("compare on").unwrap();
+    assert_eq!(Side::BOTH.map(|side| &*bench.view(side).unwrap().name), ["main"; 2]);
+}
+
+#[test]
+fn the_command_line_names_the_right_camera_when_names_are_numbers() {
+    let mut start = start(gpu(), "");
+    let mut room = start.scene.asset().clone();
+    let lens = start.camera.lens;
+    room.cameras = [("1", 0), ("2", 1)].map(|(name, node)| asset::Camera { name: name.into(), node, lens }).into();
+    start.scene = Scene::new(gpu(), room, &Default::default()).unwrap();
+    let mut bench = Workbench::new(start);
+    bench.execute("camera 2").unwrap();
+    assert!(bench.render_arguments(Side::A).join(" ").contains("--camera 2"));
+}
