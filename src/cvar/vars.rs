@@ -136,6 +136,7 @@ cvars! {
     TONE_CURVE "tone.curve": ToneCurve = |_| ToneCurve::Neutral;
     /// What to show: `final`, or a buffer such as `indirect`, `albedo`, `normal`, `depth`, `motion` or `gi.raw`.
     VIEW_SHOW "view.show": String = |_| "final".into();
-    /// Renders at this share of the view's width and height, and scales up over time.
+    /// Renders at this share of the view's width and height, and scales up: over time, unless `aa.mode` is `off`.
+    /// `reference` always traces every pixel.
     VIEW_SCALE "view.scale": f32 [Float 0.25 to 1.0] = |_| 1.0;
 }

@@ -12,7 +12,7 @@ use crate::{
         inspect::inspect,
         shadows::shadows,
         sky_visibility::sky_visibility,
-        taa::taa,
+        taa::{taa, upscale},
         tonemap::{exposure, tonemap},
         translucency::translucency,
     },
@@ -65,6 +65,8 @@ pub(super) fn declare(
     color = pass_on(InjectionPoint::AfterTranslucency, graph, color);
     if start.anti_aliased {
         color = taa(graph, &surfaces, color, *size);
+    } else if color.size() != *size {
+        color = upscale(graph, &surfaces, color, *size);
     }
     color = pass_on(InjectionPoint::AfterTaa, graph, color);
 

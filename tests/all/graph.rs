@@ -10,7 +10,7 @@ use wgpu_ssgi::{
     scene::Scene,
 };
 
-use crate::common::{Builder, Rig, camera, gpu, lambert, settings};
+use crate::common::{Builder, Rig, camera, difference, gpu, lambert, settings};
 
 const ORDER: &str = "var<storage, read_write> groups: array<u32, 3>;
     @compute @workgroup_size(1) fn main() { groups = array(3u, 1u, 1u); }";
@@ -85,6 +85,7 @@ fn without_timestamps_frames_still_render_and_bench_uses_the_clock() {
         .run(&mut Offscreen::new(&gpu), &mut scene, &mut views, |_| {})
         .unwrap();
     assert!(views[0].memory.lacks_timestamps() && figures[0].passes.is_empty() && figures[0].gi_bytes > 0);
+    assert!(figures[0].frame_ms > 0.0);
 }
 
 #[test]
@@ -103,4 +104,14 @@ fn a_scene_too_large_to_trace_opens_in_screen_and_reference_says_why() {
     assert_eq!(view.running_mode(), GiMode::Screen);
     view.settings = settings("gi.mode=reference");
     assert!(offscreen.frame(&mut scene, &mut view).unwrap_err().to_string().contains("limit of 65536"));
+}
+
+#[test]
+fn a_scaled_view_gives_radiance_at_its_full_size_without_taa() {
+    let render = |scale| {
+        let words = format!("gi.mode=off aa.mode=off view.scale={scale}");
+        Rig::new(lit_box(), camera([0.0, 0.0, 0.9], [0.0; 3]), [64, 36], &words).run(2)
+    };
+    let (half, whole) = (render(0.5), render(1.0));
+    assert!(half.size == whole.size && difference(&half, &whole) < 0.03, "{}", half.size);
 }

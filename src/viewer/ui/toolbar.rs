@@ -85,7 +85,8 @@ pub fn status(ui: &mut Ui, panels: &Panels, bench: &mut Workbench) {
         ui.checkbox(&mut bench.vsync, "Vsync");
         ui.separator();
         let scale = bench.variables.own(Side::A).get(vars::VIEW_SCALE);
-        let scaled = if scale < 1.0 { format!(" from {:.0}%", 100.0 * scale) } else { String::new() };
+        let is_scaled = scale < 1.0 && !bench.panes[0].is_progressive();
+        let scaled = if is_scaled { format!(" from {:.0}%", 100.0 * scale) } else { String::new() };
         ui.label(format!("{}x{}{scaled}", bench.size.x, bench.size.y));
         ui.separator();
         ui.add(egui::Label::new(bench.gpu().name()).truncate());
