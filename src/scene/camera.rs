@@ -1,8 +1,15 @@
 //! Where a view is seen from.
 
-use glam::{DAffine3, DMat3, DQuat, DVec3, Mat4, camera::rh::proj::directx};
+use glam::{DAffine3, DMat3, DQuat, DVec3, Mat4, Vec2, Vec3, camera::rh::proj::directx};
 
-use crate::asset::Lens;
+use super::{Scene, SceneError, find};
+use crate::asset::{self, Lens};
+
+/// The vertical field of view of a camera that the file did not give.
+const DEFAULT_FOV_DEGREES: f32 = 50.0;
+/// Where a framing camera stands as seen from the scene, and the share of its view that the scene's bounds fill.
+const FRAMING_DIRECTION: DVec3 = DVec3::new(0.5, 0.45, 1.0);
+const FRAMING_FILL: f32 = 0.92;
 
 /// A camera in the file's world space, looking down its own -Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,7 +27,7 @@ impl Camera {
     }
 
     /// A camera placed by a node. glTF ignores a camera's scale.
-    pub(super) fn at_node(world: &DAffine3, lens: Lens) -> Self {
+    fn at_node(world: &DAffine3, lens: Lens) -> Self {
         let rotation = rotation_from(world.matrix3.z_axis.normalize_or(DVec3::Z), world.matrix3.y_axis);
         Self { position: world.translation, rotation, lens }
     }
@@ -38,6 +45,58 @@ impl Camera {
                 directx::orthographic(-y * aspect, y * aspect, -y, y, far, near)
             }
         }
+    }
+}
+
+impl Scene {
+    /// One of the file's cameras, by name or index, where it is now.
+    pub fn camera(&self, name: &str) -> Result<Camera, SceneError> {
+        self.camera_index(name).map(|index| self.placed(&self.asset.cameras[index]))
+    }
+
+    /// The same by its place in the asset.
+    pub fn camera_at(&self, index: usize) -> Option<Camera> {
+        self.asset.cameras.get(index).map(|camera| self.placed(camera))
+    }
+
+    /// Which of the asset's cameras a name or an index means.
+    pub fn camera_index(&self, name: &str) -> Result<usize, SceneError> {
+        find("camera", name, self.asset.cameras.iter().map(|each| &each.name))
+    }
+
+    /// A perspective lens that suits the scene's size.
+    pub fn lens(&self, fov_degrees: Option<f32>) -> Lens {
+        Lens::Perspective {
+            y_fov: fov_degrees.unwrap_or(DEFAULT_FOV_DEGREES).to_radians(),
+            near: self.bounds().radius() * 1e-4,
+        }
+    }
+
+    /// A camera that sees all of the scene from the front and a little above.
+    pub fn framing_camera(&self, aspect: f32) -> Camera {
+        let centre = self.origin() + self.bounds().centre().as_dvec3();
+        let mut camera = Camera::looking_at(FRAMING_DIRECTION, DVec3::ZERO, self.lens(None));
+        let tangents = Vec2::new(aspect, 1.0) * (DEFAULT_FOV_DEGREES.to_radians() / 2.0).tan();
+        let fit = |corner: Vec3| {
+            let seen = camera.rotation.inverse().as_quat() * (corner - self.bounds().centre());
+            seen.z + (seen.truncate().abs() / (tangents * FRAMING_FILL)).max_element()
+        };
+        // What moves may turn any way, so it gets room for its bounding sphere.
+        let distance = match self.animation() {
+            Some(_) => self.bounds().radius() / tangents.min_element().atan().sin(),
+            None => self.bounds().corners().map(fit).into_iter().fold(self.bounds().radius(), f32::max),
+        };
+        camera.position = centre - camera.forward() * f64::from(distance);
+        camera
+    }
+
+    /// The file's first camera, else [`Scene::framing_camera`].
+    pub fn default_camera(&self, aspect: f32) -> Camera {
+        self.camera_at(0).unwrap_or_else(|| self.framing_camera(aspect))
+    }
+
+    fn placed(&self, camera: &asset::Camera) -> Camera {
+        Camera::at_node(&self.world[camera.node], camera.lens)
     }
 }
 

@@ -32,6 +32,10 @@ pub use trace::{TextureDetail, Tracer};
 pub enum SceneError {
     #[error("the scene has no {kind} `{wanted}`; it has {}", list(.known))]
     NotFound { kind: &'static str, wanted: String, known: Vec<String> },
+    #[error("the scene has no {kind} {index}; it has {count}")]
+    OutOfRange { kind: &'static str, index: usize, count: usize },
+    #[error("the {0} holds NaN or infinity")]
+    NotFinite(&'static str),
     #[error("the scene's {what} take {bytes} bytes, beyond this adapter's limit of {limit} for one buffer")]
     TooLarge { what: &'static str, bytes: u64, limit: u64 },
     #[error("sky.mode=map needs an environment map; give one with --env")]
@@ -52,6 +56,13 @@ fn find<'a>(kind: &'static str, wanted: &str, names: impl Iterator<Item = &'a St
         .or_else(|| wanted.parse().ok().filter(|&index| index < known.len()))
         .or_else(|| known.iter().position(|name| name.eq_ignore_ascii_case(wanted)))
         .ok_or(SceneError::NotFound { kind, wanted: wanted.into(), known })
+}
+
+/// The text that chooses the camera or animation at `index`: that index, as names may repeat, unless it is a name too.
+pub fn selector<'a>(mut names: impl Iterator<Item = &'a String> + Clone, index: usize) -> String {
+    let number = index.to_string();
+    let is_taken = names.clone().any(|name| *name == number);
+    names.nth(index).filter(|_| is_taken).cloned().unwrap_or(number)
 }
 
 /// Rec. 709 luminance.

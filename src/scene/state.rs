@@ -2,22 +2,16 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::{Affine3A, DAffine3, DVec3, Mat4, Vec2, Vec3, Vec4};
+use glam::{Affine3A, DAffine3, DVec3, Mat4, Vec3, Vec4};
 
 use super::{
-    Bounds, Camera, SceneError, find, geometry::Geometry, materials::Materials, sky::Skies, trace::Traceable,
+    Bounds, SceneError, find, geometry::Geometry, materials::Materials, sky::Skies, trace::Traceable,
     upload::create_buffer,
 };
 use crate::{
-    asset::{Asset, Environment, Lens, Pose, Transform},
+    asset::{Asset, Environment, Pose, Transform},
     gpu::{Gpu, pack},
 };
-
-/// The vertical field of view of a camera that the file did not give.
-const DEFAULT_FOV_DEGREES: f32 = 50.0;
-/// Where a framing camera stands as seen from the scene, and the share of its view that the scene's bounds fill.
-const FRAMING_DIRECTION: DVec3 = DVec3::new(0.5, 0.45, 1.0);
-const FRAMING_FILL: f32 = 0.92;
 
 /// What to choose from an asset, each by name or index.
 #[derive(Clone, Debug, Default)]
@@ -64,6 +58,11 @@ pub(super) fn rows(transform: &Affine3A) -> [Vec4; 3] {
 fn new_revision() -> u64 {
     static LATEST: AtomicU64 = AtomicU64::new(0);
     LATEST.fetch_add(1, Ordering::Relaxed) + 1
+}
+
+fn item<'a, T>(kind: &'static str, items: &'a mut [T], index: usize) -> Result<&'a mut T, SceneError> {
+    let count = items.len();
+    items.get_mut(index).ok_or(SceneError::OutOfRange { kind, index, count })
 }
 
 /// An asset on the GPU. Change it, call [`Scene::advance`] once, then render its views.
@@ -186,15 +185,26 @@ impl Scene {
     }
 
     /// Moves a node within its parent, with its meshes, lights, cameras and children.
-    pub fn set_transform(&mut self, node: usize, transform: Transform) {
-        self.pose.transforms[node] = transform;
+    pub fn set_transform(&mut self, node: usize, transform: Transform) -> Result<(), SceneError> {
+        let Transform { translation, rotation, scale } = transform;
+        let slot = item("node", &mut self.pose.transforms, node)?;
+        if !(translation.is_finite() && rotation.is_finite() && scale.is_finite()) {
+            return Err(SceneError::NotFinite("transform"));
+        }
+        *slot = transform;
         self.posed = true;
         self.make_movable(vec![node]);
+        Ok(())
     }
 
     /// Sets a light's colour times its intensity.
-    pub fn set_light(&mut self, light: usize, intensity: Vec3) {
-        self.asset.lights[light].intensity = intensity;
+    pub fn set_light(&mut self, light: usize, intensity: Vec3) -> Result<(), SceneError> {
+        let light = item("light", &mut self.asset.lights, light)?;
+        if !intensity.is_finite() {
+            return Err(SceneError::NotFinite("intensity"));
+        }
+        light.intensity = intensity;
+        Ok(())
     }
 
     /// Sends the changes since the last call to the GPU. Velocities span from one call to the next.
@@ -243,49 +253,6 @@ impl Scene {
     /// The triangles of all instances, counting three indices of a line or point primitive as one.
     pub fn triangle_count(&self) -> u64 {
         self.instances.iter().map(|instance| self.geometry.shapes[instance.shape].indices.len() as u64 / 3).sum()
-    }
-
-    /// One of the file's cameras, by name or index, where it is now.
-    pub fn camera(&self, name: &str) -> Result<Camera, SceneError> {
-        let camera = &self.asset.cameras[self.camera_index(name)?];
-        Ok(Camera::at_node(&self.world[camera.node], camera.lens))
-    }
-
-    /// Which of the asset's cameras a name or an index means.
-    pub fn camera_index(&self, name: &str) -> Result<usize, SceneError> {
-        find("camera", name, self.asset.cameras.iter().map(|each| &each.name))
-    }
-
-    /// A perspective lens that suits the scene's size.
-    pub fn lens(&self, fov_degrees: Option<f32>) -> Lens {
-        Lens::Perspective {
-            y_fov: fov_degrees.unwrap_or(DEFAULT_FOV_DEGREES).to_radians(),
-            near: self.bounds.radius() * 1e-4,
-        }
-    }
-
-    /// A camera that sees all of the scene from the front and a little above.
-    pub fn framing_camera(&self, aspect: f32) -> Camera {
-        let centre = self.origin + self.bounds.centre().as_dvec3();
-        let mut camera = Camera::looking_at(FRAMING_DIRECTION, DVec3::ZERO, self.lens(None));
-        let tangents = Vec2::new(aspect, 1.0) * (DEFAULT_FOV_DEGREES.to_radians() / 2.0).tan();
-        let fit = |corner: Vec3| {
-            let seen = camera.rotation.inverse().as_quat() * (corner - self.bounds.centre());
-            seen.z + (seen.truncate().abs() / (tangents * FRAMING_FILL)).max_element()
-        };
-        // What moves may turn any way, so it gets room for its bounding sphere.
-        let distance = match self.animation {
-            Some(_) => self.bounds.radius() / tangents.min_element().atan().sin(),
-            None => self.bounds.corners().map(fit).into_iter().fold(self.bounds.radius(), f32::max),
-        };
-        camera.position = centre - camera.forward() * f64::from(distance);
-        camera
-    }
-
-    /// The file's first camera, else [`Scene::framing_camera`].
-    pub fn default_camera(&self, aspect: f32) -> Camera {
-        let first = self.asset.cameras.first().map(|camera| Camera::at_node(&self.world[camera.node], camera.lens));
-        first.unwrap_or_else(|| self.framing_camera(aspect))
     }
 
     fn make_movable(&mut self, nodes: Vec<usize>) {

@@ -5,6 +5,7 @@ use std::path::Path;
 use glam::DVec3;
 
 use super::{Side, Workbench};
+use crate::scene::selector;
 
 impl Workbench {
     /// The program's arguments.
@@ -14,9 +15,9 @@ impl Workbench {
         let mut option = |name: &str, value: String| words.extend([name.to_owned(), value]);
         option("-o", "view.png".into());
         option("--size", format!("{}x{}", self.size.x, self.size.y));
-        let navigator = &self.navigator;
+        let (navigator, asset) = (&self.navigator, self.scene.asset());
         match navigator.followed {
-            Some(index) => option("--camera", index.to_string()),
+            Some(index) => option("--camera", selector(asset.cameras.iter().map(|each| &each.name), index)),
             None => {
                 option("--eye", point(navigator.camera.position));
                 option("--target", point(navigator.pivot()));
@@ -24,7 +25,7 @@ impl Workbench {
             }
         }
         if let Some(index) = self.scene.animation() {
-            option("--animation", index.to_string());
+            option("--animation", selector(asset.animations.iter().map(|each| &each.name), index));
             option("--time", format!("{:.4}", self.time));
         }
         self.source.scene.iter().for_each(|scene| option("--scene", scene.clone()));

@@ -47,7 +47,7 @@ impl Navigator {
         let ahead = scene.distance_along(camera.position, camera.forward()).map(f64::from);
         let is_outside = camera.position.distance(scene.origin()) > radius;
         let distance = ahead.filter(|_| !is_outside).map_or(middle, |ahead| ahead.min(middle));
-        let followed = (0..scene.asset().cameras.len()).find(|&index| file_camera(scene, index) == Some(camera));
+        let followed = (0..scene.asset().cameras.len()).find(|&index| scene.camera_at(index) == Some(camera));
         Self { camera, followed, speed: 1.0, distance: distance.max(NEAREST_SHARE * radius) }
     }
 
@@ -65,7 +65,7 @@ impl Navigator {
     }
 
     pub fn follow(&mut self, scene: &Scene) {
-        self.camera = self.followed.and_then(|index| file_camera(scene, index)).unwrap_or(self.camera);
+        self.camera = self.followed.and_then(|index| scene.camera_at(index)).unwrap_or(self.camera);
     }
 
     /// Leaves the file's camera for an upright perspective one, which `--eye`, `--target` and `--fov` can describe.
@@ -100,8 +100,4 @@ impl Navigator {
         let pitch = (forward.y.clamp(-1.0, 1.0).asin() - by.y).clamp(-STEEPEST, STEEPEST);
         self.camera.rotation = DQuat::from_rotation_y(yaw) * DQuat::from_rotation_x(pitch);
     }
-}
-
-pub fn file_camera(scene: &Scene, index: usize) -> Option<Camera> {
-    scene.camera(&index.to_string()).ok()
 }

@@ -37,7 +37,7 @@ impl Workbench {
         let parent = asset.nodes[node].parent.map(|parent| asset.world_transforms(&asset.rest_pose())[parent]);
         let up = parent.map_or(up, |parent| parent.matrix3.inverse() * up).normalize_or(DVec3::Y);
         let transform = Transform { rotation: DQuat::from_rotation_arc(DVec3::Z, up), ..asset.nodes[node].transform };
-        self.scene.set_transform(node, transform);
+        self.scene.set_transform(node, transform).map_err(super::text)?;
         self.turned_own_sun = true;
         Ok(String::new())
     }

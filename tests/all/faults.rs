@@ -132,7 +132,7 @@ fn feedback_does_not_run_away(mode: &str) {
 fn a_light_switched_off_leaves_nothing_behind(mode: &str) {
     let mut rig = Rig::new(room(0.5), inside(), [80, 45], mode);
     let lit = mean(&rig.run(32));
-    rig.scene.set_light(0, Vec3::ZERO);
+    rig.scene.set_light(0, Vec3::ZERO).unwrap();
     assert_below(mean(&rig.run(120)), 0.01 * lit);
 }
 
@@ -179,7 +179,7 @@ fn assert_no_ghost(rig: &mut Rig, step: impl FnOnce(&mut Rig)) {
 
 fn movers_leave_no_ghosts(mode: &str) {
     let aside = Transform { translation: DVec3::X * 0.5, ..Default::default() };
-    assert_no_ghost(&mut rig(room(0.6), mode, ""), |rig| rig.scene.set_transform(1, aside));
+    assert_no_ghost(&mut rig(room(0.6), mode, ""), |rig| rig.scene.set_transform(1, aside).unwrap());
 
     // The same block as the skin of one joint.
     let mut skinned = room(0.6);
@@ -188,7 +188,7 @@ fn movers_leave_no_ghosts(mode: &str) {
     skinned.0.nodes[1].skin = Some(0);
     skinned.0.skins.push(Skin { joints: vec![(joint, glam::Mat4::IDENTITY)] });
     skinned.0.meshes[1].primitives[0].influences = vec![(0, 1.0); 24];
-    assert_no_ghost(&mut rig(skinned, mode, ""), |rig| rig.scene.set_transform(joint, aside));
+    assert_no_ghost(&mut rig(skinned, mode, ""), |rig| rig.scene.set_transform(joint, aside).unwrap());
 }
 
 fn a_strafing_camera_leaves_no_ghosts(mode: &str) {
@@ -198,9 +198,13 @@ fn a_strafing_camera_leaves_no_ghosts(mode: &str) {
 fn a_change_of_light_arrives_soon(mode: &str) {
     let frames = if mode.ends_with("hybrid") { 32 } else { 16 };
     let changes: [fn(&mut Rig); 3] = [
-        |rig| rig.scene.set_light(0, Vec3::splat(15.0)),
-        |rig| rig.scene.set_light(0, Vec3::splat(2.0)),
-        |rig| rig.scene.set_transform(2, Transform { translation: DVec3::new(1.6, 2.5, -1.6), ..Default::default() }),
+        |rig| rig.scene.set_light(0, Vec3::splat(15.0)).unwrap(),
+        |rig| rig.scene.set_light(0, Vec3::splat(2.0)).unwrap(),
+        |rig| {
+            rig.scene
+                .set_transform(2, Transform { translation: DVec3::new(1.6, 2.5, -1.6), ..Default::default() })
+                .unwrap()
+        },
     ];
     let mut rig = rig(room(0.5), mode, INDIRECT);
     let mut before = rig.run(48);

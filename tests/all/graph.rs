@@ -1,7 +1,8 @@
 //! The graph on a GPU: indirect dispatch, mip and layer views, timings, and what a view holds.
 
-use glam::UVec2;
+use glam::{DVec3, UVec2, Vec3};
 use wgpu_ssgi::{
+    asset::Transform,
     cvar::GiMode,
     gpu::{Gpu, GpuOptions, Readback},
     graph::{Executor, Graph, GraphError, TextureDesc, ViewMemory},
@@ -114,4 +115,18 @@ fn a_scaled_view_gives_radiance_at_its_full_size_without_taa() {
     };
     let (half, whole) = (render(0.5), render(1.0));
     assert!(half.size == whole.size && difference(&half, &whole) < 0.03, "{}", half.size);
+}
+
+#[test]
+fn a_change_to_the_scene_that_makes_no_sense_is_an_error() {
+    let mut scene = Scene::new(gpu(), lit_box().into(), &Default::default()).unwrap();
+    let lost = Transform { translation: DVec3::NAN, ..Default::default() };
+    for (result, message) in [
+        (scene.set_light(1, Vec3::ONE), "the scene has no light 1; it has 1"),
+        (scene.set_light(0, Vec3::INFINITY), "the intensity holds NaN or infinity"),
+        (scene.set_transform(7, Transform::default()), "the scene has no node 7; it has 2"),
+        (scene.set_transform(0, lost), "the transform holds NaN or infinity"),
+    ] {
+        assert_eq!(result.unwrap_err().to_string(), message);
+    }
 }

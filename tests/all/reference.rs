@@ -75,7 +75,7 @@ fn a_moved_instance_is_traced_where_it_is_and_restarts_the_picture() {
     };
     let mut rig = traced(scene(0.0), "");
     let before = rig.run(4);
-    rig.scene.set_transform(1, Transform { translation: DVec3::X * 0.5, ..Default::default() });
+    rig.scene.set_transform(1, Transform { translation: DVec3::X * 0.5, ..Default::default() }).unwrap();
     let (moved, built_there) = (rig.run(4), traced(scene(0.5), "").run(4));
     assert_eq!(rig.view.samples(), 4);
     assert!(difference(&moved, &built_there) < 0.002 && difference(&before, &built_there) > 0.05);

@@ -77,7 +77,7 @@ fn rig(words: &str) -> Rig {
 fn history_follows_a_mover_and_is_rejected_where_it_uncovers_the_wall() {
     let mut rig = rig("gi.mode=screen view.show=gi.age ssgi.temporal.clamp_gamma=0");
     rig.run(8);
-    rig.scene.set_transform(1, Transform { translation: DVec3::X * 0.6, ..Default::default() });
+    rig.scene.set_transform(1, Transform { translation: DVec3::X * 0.6, ..Default::default() }).unwrap();
     let ages = rig.run(1);
     // Along the middle row: wall that was always in view, wall that the block has left, and the block's leading part.
     assert_eq!([55, 74, 104].map(|x| ages.pixels[45 * 160 + x].x), [9.0, 1.0, 9.0]);
@@ -87,8 +87,8 @@ fn history_follows_a_mover_and_is_rejected_where_it_uncovers_the_wall() {
 fn classic_drops_history_on_a_depth_mismatch_only() {
     let mut rig = rig("gi.mode=classic view.show=gi.diffuse");
     rig.run(2);
-    rig.scene.set_light(0, Vec3::ZERO);
-    rig.scene.set_transform(1, Transform { translation: DVec3::X * 0.6, ..Default::default() });
+    rig.scene.set_light(0, Vec3::ZERO).unwrap();
+    rig.scene.set_transform(1, Transform { translation: DVec3::X * 0.6, ..Default::default() }).unwrap();
     let light = rig.set("ssgi.temporal.clamp_gamma=0").run(1);
     let along_row = |columns: std::ops::Range<usize>| columns.map(|x| light.pixels[45 * 160 + x].x).sum::<f32>();
     assert!(along_row(50..62) > 0.0 && along_row(70..78) == 0.0);
@@ -100,7 +100,7 @@ fn variance_clipping_follows_a_change_that_nobody_announced() {
     let left_over = |gamma: f32| {
         let mut rig = rig(&format!("gi.mode=screen view.show=indirect ssgi.temporal.clamp_gamma={gamma}"));
         let lit = mean(&rig.run(32));
-        rig.scene.set_transform(1, Transform { translation: DVec3::new(0.5, 1.0, 1.1), ..Default::default() });
+        rig.scene.set_transform(1, Transform { translation: DVec3::new(0.5, 1.0, 1.1), ..Default::default() }).unwrap();
         mean(&rig.run(8)) / lit
     };
     let (clipped, unclipped) = (left_over(3.0), left_over(0.0));

@@ -2,13 +2,12 @@
 
 use super::{CompareArguments, Failure, StageArguments};
 use crate::{
-    asset::Asset,
     measure::{
         bench::FRAMES_PER_SECOND,
         shot::{Moment, Motion, Shot, Studio},
     },
     renderer::Sway,
-    scene::Scene,
+    scene::{Scene, selector},
 };
 
 fn wants_all(stage: &StageArguments) -> bool {
@@ -27,16 +26,10 @@ pub fn shots(studio: &mut Studio, arguments: &CompareArguments) -> Result<Vec<Sh
         return Ok(vec![shot(studio, arguments, &opening(stage))?]);
     }
     let numbered = |index| {
-        let camera = Some(selector(studio.scene.asset(), index));
+        let camera = Some(selector(studio.scene.asset().cameras.iter().map(|each| &each.name), index));
         shot(studio, arguments, &StageArguments { camera, ..stage.clone() })
     };
     (0..count).map(numbered).collect()
-}
-
-/// What `--camera` would be for this camera: its index, as names may repeat, unless that is another's name.
-fn selector(asset: &Asset, index: usize) -> String {
-    let number = index.to_string();
-    if asset.cameras.iter().any(|camera| camera.name == number) { asset.cameras[index].name.clone() } else { number }
 }
 
 /// The name of the file's camera that the options choose, if they choose one.

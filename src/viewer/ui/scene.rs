@@ -3,7 +3,7 @@
 use egui::{ComboBox, Slider, Ui};
 
 use super::dialog::Dialog;
-use crate::viewer::{Source, Workbench, navigation::file_camera};
+use crate::viewer::{Source, Workbench};
 
 pub fn show(ui: &mut Ui, bench: &mut Workbench, dialog: &mut Dialog) {
     ui.spacing_mut().slider_width = 160.0;
@@ -57,7 +57,7 @@ fn pick(ui: &mut Ui, label: &str, names: &[&str], chosen: Option<usize>, otherwi
 fn camera(ui: &mut Ui, bench: &mut Workbench) {
     let names: Vec<_> = bench.scene.asset().cameras.iter().map(|camera| camera.name.as_str()).collect();
     let picked = pick(ui, "Camera", &names, bench.navigator.followed, "free");
-    if let Some(camera) = picked.and_then(|index| file_camera(&bench.scene, index)) {
+    if let Some(camera) = picked.and_then(|index| bench.scene.camera_at(index)) {
         bench.look_from(camera);
     }
     if let Some(mut fov) = bench.navigator.fov_degrees() {

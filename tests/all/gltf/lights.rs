@@ -60,6 +60,6 @@ fn shadow_maps_are_redrawn_only_when_something_moves() {
     let scene = square(wall(lambert([0.5; 3])), 1.0, 0.5, lambert([0.5; 3]));
     let mut rig = rig(scene.sun([1.0, 0.0, -1.0], 1.0).lamp([0.0, 1.0, 2.0], 1.0), "aa.mode=taa");
     assert_eq!([(); 3].map(|()| shadow_passes_of_next_frame(&mut rig)), [2, 0, 0]);
-    rig.scene.set_transform(1, Transform { translation: DVec3::X, ..Default::default() });
+    rig.scene.set_transform(1, Transform { translation: DVec3::X, ..Default::default() }).unwrap();
     assert_eq!([(); 2].map(|()| shadow_passes_of_next_frame(&mut rig)), [2, 0]);
 }
