@@ -94,6 +94,10 @@ pub fn number(text: &str) -> Result<f64, String> {
     number.ok_or_else(|| format!("`{text}` is not a number between -1e15 and 1e15"))
 }
 
+pub fn positive(text: &str) -> Result<f64, String> {
+    Some(number(text)?).filter(|&number| number >= 1e-6).ok_or_else(|| "expected a number above 0, from 1e-6 up".into())
+}
+
 fn point(text: &str) -> Result<DVec3, String> {
     let parts: Vec<f64> = text.split(',').map(number).collect::<Result<_, _>>()?;
     parts.try_into().map(DVec3::from_array).map_err(|_| "expected three numbers, such as 8,1.7,-0.3".into())

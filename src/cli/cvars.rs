@@ -71,18 +71,29 @@ fn values(declaration: &Declaration) -> String {
     }
 }
 
-/// The default, and the modes and quality levels that have another.
+/// The default, and the modes and quality levels that have another: `3; screen: 6 (high: 12); naive, classic: 40`.
 fn defaults(settings: &Settings, declaration: &Declaration) -> String {
+    let usual = defaults_by_quality(settings, declaration);
+    let mut others: Vec<(Vec<&str>, String)> = Vec::new();
+    for mode in [GiMode::Screen, GiMode::Ambient, GiMode::Naive, GiMode::Classic] {
+        let own = defaults_by_quality(&settings.with_mode(mode), declaration);
+        match others.iter_mut().find(|(_, known)| *known == own) {
+            Some((modes, _)) => modes.push(mode.name()),
+            None if own != usual => others.push((vec![mode.name()], own)),
+            None => {}
+        }
+    }
+    others.iter().fold(usual, |text, (modes, own)| format!("{text}; {}: {own}", modes.join(", ")))
+}
+
+fn defaults_by_quality(settings: &Settings, declaration: &Declaration) -> String {
     let usual = settings.default_of(declaration);
-    let at_quality = |quality: Quality| {
+    let differing = |&quality: &Quality| {
         let mut other = settings.clone();
-        other.set(vars::GI_QUALITY, quality).ok().map(|()| (quality.name(), other))
+        other.set(vars::GI_QUALITY, quality).ok()?;
+        let own = other.default_of(declaration);
+        (own != usual).then(|| format!("{quality}: {own}"))
     };
-    let modes = [GiMode::Naive, GiMode::Classic, GiMode::Screen].map(|mode| (mode.name(), settings.with_mode(mode)));
-    let others: Vec<String> = (modes.into_iter().chain(Quality::ALL.iter().copied().filter_map(at_quality)))
-        .map(|(name, other)| (name, other.default_of(declaration)))
-        .filter(|(_, value)| *value != usual)
-        .map(|(name, value)| format!("{name}: {value}"))
-        .collect();
-    if others.is_empty() { usual.to_string() } else { format!("{usual} ({})", others.join("; ")) }
+    let others: Vec<String> = Quality::ALL.iter().filter_map(differing).collect();
+    if others.is_empty() { usual.to_string() } else { format!("{usual} ({})", others.join(", ")) }
 }

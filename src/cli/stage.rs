@@ -60,14 +60,13 @@ impl StageArguments {
         let mut settings = Settings::default();
         let broken = self.pipeline.iter().filter(|path| pipeline::declare_variables(path, &mut settings).is_err());
         let broken: Vec<_> = broken.map(|path| format!("{}.", pipeline::name_of(path))).collect();
+        let is_wanted = |name: &str| !broken.iter().any(|prefix| name.to_lowercase().starts_with(prefix));
         if let Some(path) = &self.config {
             let failed = |cause: String| Failure::Failed(format!("{}: {cause}", path.display()));
             let text = std::fs::read_to_string(path).map_err(|error| failed(error.to_string()))?;
-            settings.apply_toml(&text).map_err(|error| failed(error.to_string()))?;
+            settings.apply_toml_where(&text, is_wanted).map_err(|error| failed(error.to_string()))?;
         }
-        for assignment in
-            self.set.iter().filter(|each| !broken.iter().any(|prefix| each.to_lowercase().starts_with(prefix)))
-        {
+        for assignment in self.set.iter().filter(|each| is_wanted(each)) {
             settings.assign(assignment).map_err(|error| Failure::Usage(error.to_string()))?;
         }
         Ok(settings)

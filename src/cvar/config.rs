@@ -10,11 +10,17 @@ use super::{CvarError, Settings, Value};
 impl Settings {
     /// Sets every variable that a TOML document names. On an error nothing changes.
     pub fn apply_toml(&mut self, text: &str) -> Result<(), CvarError> {
+        self.apply_toml_where(text, |_| true)
+    }
+
+    /// The same for the variables whose names `is_wanted` accepts.
+    pub fn apply_toml_where(&mut self, text: &str, is_wanted: impl Fn(&str) -> bool) -> Result<(), CvarError> {
         let at = |offset: usize, cause: String| CvarError::Config { line: line_at(text, offset), cause };
         let table = DeTable::parse(text)
             .map_err(|error| at(error.span().map_or(0, |span| span.start), error.message().trim().into()))?;
         let mut entries = Vec::new();
         flatten("", table.get_ref(), &mut entries);
+        entries.retain(|(name, _)| is_wanted(name));
         entries.sort_by_key(|(_, value)| value.span().start);
 
         let mut changed = self.clone();

@@ -38,6 +38,13 @@ pub enum CvarError {
     Config { line: usize, cause: String },
 }
 
+impl CvarError {
+    /// `value` is not of the variable's kind.
+    pub fn bad_value(name: &str, kind: &Kind, value: &dyn std::fmt::Display) -> Self {
+        Self::BadValue { name: name.into(), value: value.to_string(), expected: kind.range() }
+    }
+}
+
 /// The value of every variable.
 ///
 /// ```
@@ -123,7 +130,7 @@ impl Settings {
     /// ```
     pub fn declare(&mut self, name: &str, kind: Kind, default: Value, help: &str) -> Result<(), CvarError> {
         if !kind.allows(&default) {
-            return Err(CvarError::BadValue { name: name.into(), value: default.to_string(), expected: kind.range() });
+            return Err(CvarError::bad_value(name, &kind, &default));
         }
         let index = self.position(name).unwrap_or(self.declarations.len());
         let added = index.checked_sub(vars::DECLARATIONS.len()).ok_or_else(|| CvarError::BuiltIn(name.into()))?;
@@ -177,6 +184,11 @@ impl Settings {
             .filter_map(|(declaration, value)| Some((declaration, value.as_ref()?)))
     }
 
+    /// What the user set a variable to, if anything.
+    pub fn chosen_value(&self, name: &str) -> Option<&Value> {
+        self.chosen[self.position(name)?].as_ref()
+    }
+
     fn value_at(&self, index: usize) -> Cow<'_, Value> {
         self.chosen[index]
             .as_ref()
@@ -185,8 +197,7 @@ impl Settings {
 
     fn choose(&mut self, index: usize, text: &str) -> Result<(), CvarError> {
         let Declaration { name, kind, .. } = &self.declarations[index];
-        let refusal = || CvarError::BadValue { name: name.to_string(), value: text.into(), expected: kind.range() };
-        self.chosen[index] = Some(kind.parse(text).ok_or_else(refusal)?);
+        self.chosen[index] = Some(kind.parse(text).ok_or_else(|| CvarError::bad_value(name, kind, &text))?);
         Ok(())
     }
 

@@ -70,10 +70,10 @@ impl Search {
 
 /// A mode at each quality, resolution and number of steps. What the user set stays as it is.
 fn variants(mode: &Candidate) -> Result<Vec<Candidate>, CvarError> {
-    let is_free = |name: &str| mode.settings.chosen().all(|(declaration, _)| declaration.name != name);
+    let is_free = |name: &str| mode.settings.chosen_value(name).is_none();
     let qualities: Vec<_> = Quality::ALL.iter().map(|quality| quality.name()).collect();
     let mut variants = vec![mode.clone()];
-    for (name, values) in [("gi.quality", qualities), ("ssgi.downscale", vec!["0", "1", "2"])] {
+    for (name, values) in [("gi.quality", qualities), ("ssgi.downscale", vec!["0", "1", "2", "3"])] {
         if is_free(name) && !mode.mode().is_baseline() {
             variants = vary(&variants, name, &values)?;
         }
@@ -97,7 +97,7 @@ mod tests {
     fn only_what_acts_in_the_mode_and_was_left_open_is_varied() {
         let mut settings = Settings::default();
         let count = |settings: &Settings, mode| variants(&Candidate::new(settings, mode)).unwrap().len();
-        assert_eq!((count(&settings, GiMode::Hybrid), count(&settings, GiMode::Classic)), (27, 3));
+        assert_eq!((count(&settings, GiMode::Hybrid), count(&settings, GiMode::Classic)), (36, 3));
         settings.assign("ssgi.downscale=1").unwrap();
         settings.assign("ssgi.max_steps=5").unwrap();
         assert_eq!((count(&settings, GiMode::Hybrid), count(&settings, GiMode::Classic)), (3, 1));

@@ -2,7 +2,7 @@
 
 use super::{PipelineError, error::Document, schema};
 use crate::{
-    cvar::{CvarType, Kind, Value},
+    cvar::{CvarError, CvarType, Kind, Value},
     gpu::write_field,
 };
 
@@ -26,7 +26,14 @@ impl Parameter {
         document.require(!taken, name, format_args!("the name `{name}` is taken"))?;
         let failed = |cause: String| document.error(&written.default, cause);
         let kind = match (written.default.get_ref(), written.range) {
-            (toml::Value::Integer(_), Some([min, max])) => Kind::Int(min as u32, max as u32),
+            (toml::Value::Integer(_), Some(range)) => match range.map(|end| end as u32) {
+                ends if ends.map(f64::from) == range => Kind::Int(ends[0], ends[1]),
+                _ => {
+                    let cause =
+                        "a whole-number default needs a range of whole numbers from 0 up; a real one has a point";
+                    return Err(failed(cause.into()));
+                }
+            },
             (toml::Value::Integer(_), None) => u32::KIND,
             (toml::Value::Float(_), Some([min, max])) => Kind::Float(min as f32, max as f32),
             (toml::Value::Float(_), None) => f32::KIND,
@@ -49,11 +56,7 @@ pub fn parse(name: &str, kind: &Kind, value: &toml::Value) -> Result<Value, Stri
         toml::Value::Array(items) => items.iter().map(ToString::to_string).collect::<Vec<_>>().join(","),
         other => other.to_string(),
     };
-    kind.parse(&text).ok_or_else(|| refusal(name, kind, &text))
-}
-
-pub fn refusal(name: &str, kind: &Kind, value: &dyn std::fmt::Display) -> String {
-    format!("`{value}` is not a value of {name}: expected {}", kind.range())
+    kind.parse(&text).ok_or_else(|| CvarError::bad_value(name, kind, &text).to_string())
 }
 
 pub fn find<'a>(parameters: &'a [Parameter], name: &str) -> Result<&'a Parameter, String> {

@@ -71,7 +71,7 @@ fn evaluate(definition: &Definition, sources: Vec<Source>, context: &FrameContex
     let (weight, mut values) = source::blend(&definition.parameters, sources, context.view);
     for (parameter, value) in definition.parameters.iter().zip(&mut values) {
         let name = definition.qualified(&parameter.name);
-        if let Some((_, chosen)) = context.settings.chosen().find(|(declaration, _)| declaration.name == name) {
+        if let Some(chosen) = context.settings.chosen_value(&name) {
             *value = chosen.clone();
         }
     }

@@ -34,7 +34,7 @@ impl Source {
         }
         self.overrides.iter().try_for_each(|(name, value)| {
             let kind = &parameters::find(parameters, name)?.kind;
-            if kind.allows(value) { Ok(()) } else { Err(parameters::refusal(name, kind, value)) }
+            if kind.allows(value) { Ok(()) } else { Err(CvarError::bad_value(name, kind, value).to_string()) }
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use super::{pacing::Pacing, timings::Timings, variables::is_chosen};
+use super::{pacing::Pacing, timings::Timings};
 use crate::{
     cvar::{GiMode, Settings, vars},
     gpu::{FrameTiming, Gpu},
@@ -101,7 +101,7 @@ impl Pane {
         if self.view.memory.lacks_timestamps() {
             self.pacing.observe_clock(self.view.size);
         }
-        if !is_chosen(&self.view.settings, "reference.slices") {
+        if self.view.settings.chosen_value("reference.slices").is_none() {
             let slices = self.pacing.slices(self.view.size);
             self.view.settings.set(vars::REFERENCE_SLICES, slices).expect("pacing keeps within the range");
         }

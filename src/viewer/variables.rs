@@ -60,10 +60,6 @@ impl Variables {
     }
 }
 
-pub fn is_chosen(settings: &Settings, name: &str) -> bool {
-    settings.chosen().any(|(declaration, _)| declaration.name == name)
-}
-
 pub fn reset_all(settings: &mut Settings) {
     let names: Vec<_> = settings.chosen().map(|(declaration, _)| declaration.name.clone()).collect();
     names.iter().for_each(|name| settings.reset(name).expect("the name is its own"));

@@ -19,7 +19,7 @@ use super::{
     screenshot::Screenshot,
     shader_watch::ShaderWatch,
     text,
-    variables::{Variables, is_chosen, showing_final},
+    variables::{Variables, showing_final},
 };
 use crate::{
     cvar::{CvarError, GiMode, Settings, vars},
@@ -81,7 +81,7 @@ impl Workbench {
     pub fn new(start: Start) -> Self {
         let Start { host, renderer, scene, source, camera, mut settings, time, shaders, options } = start;
         let mut log = Log::default();
-        if is_software(renderer.gpu()) && !is_chosen(&settings, "view.scale") {
+        if is_software(renderer.gpu()) && settings.chosen_value("view.scale").is_none() {
             settings.set(vars::VIEW_SCALE, SOFTWARE_SCALE).expect("the scale is in range");
             log.add(Tone::Note, format!("This adapter runs on the CPU, so view.scale starts at {SOFTWARE_SCALE}"));
         }
@@ -306,7 +306,7 @@ impl Workbench {
         let device = self.gpu().device.clone();
         if let (Some(shared), [a, b]) = (&mut self.shared_exposure, self.panes.as_mut_slice()) {
             shared.update(&device, encoder, &a.view);
-            b.exposure = shared.stops.filter(|_| !is_chosen(self.variables.own(Side::B), "exposure.auto"));
+            b.exposure = shared.stops.filter(|_| self.variables.own(Side::B).chosen_value("exposure.auto").is_none());
         }
         if let Some(probe) = &mut self.probe
             && let Some((side, at)) = probe.target

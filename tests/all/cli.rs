@@ -82,6 +82,7 @@ fn bad_input_gets_one_message_and_harms_no_file() {
             output.status.code() == Some(status) && message.contains(cause) && output.stdout.is_empty(),
             "{words}: {message}"
         );
+        assert_eq!(message.matches("error:").count(), 1, "{words}: {message}");
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), files.len());
     assert_eq!(fs::read(folder.path().join("old.png")).unwrap(), b"old");

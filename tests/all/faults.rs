@@ -140,7 +140,7 @@ fn brightness_does_not_follow_the_settings(mode: &str) {
     let brightness =
         |size, words: &str| mean(&Rig::new(room(0.5), inside(), size, &format!("{mode} {INDIRECT} {words}")).run(32));
     let usual = brightness(SIZE, "");
-    for words in ["gi.quality=low", "gi.quality=high", "ssgi.max_steps=6", "ssgi.max_steps=32"] {
+    for words in ["gi.quality=low", "gi.quality=high", "ssgi.max_steps=4", "ssgi.max_steps=32"] {
         assert_near(brightness(SIZE, words), usual, 0.05);
     }
     assert_near(brightness([320, 180], ""), usual, 0.05);

@@ -232,6 +232,7 @@ fn an_error_names_the_file_and_line() {
         (plain.replace("version = 1", "version = 2\nnew = 1"), fine.clone(), "probe.toml:1: the file has version 2"),
         (plain.replace("version = 1", ""), fine.clone(), "probe.toml:1: the file must begin with `version = 1`"),
         (probe("veiws = []", ""), fine.clone(), "probe.toml:2: unknown field `veiws`"),
+        (probe("parameters.a = { default = 2, range = [-5, 5] }", ""), fine.clone(), "probe.toml:2: a whole-number"),
         (probe("parameters.a = { default = 2.0, range = [0, 1] }", ""), fine.clone(), "probe.toml:2: `2.0` is not"),
         (probe("source = [{ weight = 2.0 }]", ""), fine.clone(), "probe.toml:2: a source's weight"),
         (probe("images.a.path = 'none-#.png'", ""), fine.clone(), "probe.toml:2: "),

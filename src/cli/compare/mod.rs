@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use super::{
     Failure,
-    args::{StageArguments, number},
+    args::{StageArguments, positive},
     report,
     stage::Stage,
 };
@@ -57,10 +57,6 @@ pub struct CompareArguments {
     budget_ms: Option<f64>,
     #[command(flatten)]
     stage: StageArguments,
-}
-
-fn positive(text: &str) -> Result<f64, String> {
-    Some(number(text)?).filter(|&number| number > 0.0).ok_or_else(|| "expected a number above 0".into())
 }
 
 pub fn run(arguments: &CompareArguments) -> Result<(), Failure> {

@@ -6,7 +6,7 @@ use super::{
     Failure, ImageFormat, OutputFile, Picture, RenderArguments, encoders::Encoders, numbered::Numbered, report,
 };
 use crate::{
-    cli::{args::number, stage::Stage},
+    cli::{args::positive, stage::Stage},
     passes::taa::JITTER_PERIOD,
     renderer::{Sway, View},
 };
@@ -46,10 +46,6 @@ impl SequenceArguments {
         }
         Ok(start..end.min(count as u32))
     }
-}
-
-fn positive(text: &str) -> Result<f64, String> {
-    number(text).ok().filter(|&value| value >= 1e-6).ok_or_else(|| "expected a number above 0".into())
 }
 
 fn range(text: &str) -> Result<Range<u32>, String> {

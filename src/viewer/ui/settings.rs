@@ -5,7 +5,7 @@ use egui::{ComboBox, DragValue, RichText, Slider, SliderClamping, Ui};
 use super::ACCENT;
 use crate::{
     cvar::{Declaration, Kind, Settings, Value},
-    viewer::{Side, Workbench, commands::unused_name, variables::is_chosen},
+    viewer::{Side, Workbench, files::unused_name},
 };
 
 const NAME_WIDTH: f32 = 146.0;
@@ -61,7 +61,7 @@ fn variable(
     label: &str,
 ) {
     let name = &*declaration.name;
-    let is_set = is_chosen(bench.variables.own(side), name);
+    let is_set = bench.variables.own(side).chosen_value(name).is_some();
     let label = egui::Label::new(if is_set { RichText::new(label).color(ACCENT) } else { label.into() }).truncate();
     cell(ui, NAME_WIDTH, |ui| ui.add(label.show_tooltip_when_elided(false))).on_hover_ui(|ui| {
         ui.label(format!("{name}, by default {} {}", settings.default_of(declaration), declaration.unit));

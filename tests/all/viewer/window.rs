@@ -88,12 +88,3 @@ fn the_window_opens_switches_mode_takes_console_lines_and_survives_resizing() {
     session.enter("quit");
     assert!(eventually(|| session.viewer.0.try_wait().unwrap()).success());
 }
-
-#[test]
-fn without_a_display_it_says_so_and_writes_a_picture() {
-    let folder = tempfile::tempdir().unwrap();
-    let output =
-        ssgi(folder.path(), &["--size", "32x18", "--set", "shadow.size=128", "--set", "hybrid.cache_rays=1024"]);
-    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("no display"), "{output:?}");
-    assert!(folder.path().join("ssgi-modes.png").is_file());
-}
