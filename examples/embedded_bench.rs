@@ -43,7 +43,7 @@ impl Extension for Tap {
 }
 
 /// The median GI time of the frames after the first quarter.
-fn median_ms(timings: Vec<FrameTiming>) -> Result<f64, &'static str> {
+fn median_ms(timings: &[FrameTiming]) -> Result<f64, &'static str> {
     let mut times: Vec<f64> = timings.iter().skip(timings.len() / 4).map(FrameTiming::gi_ms).collect();
     times.sort_by(f64::total_cmp);
     times.get(times.len() / 2).copied().ok_or("this adapter gives no timestamps")
@@ -62,6 +62,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let _tap = offscreen.renderer.add_extension(Tap(Arc::clone(&camera)));
     let mut gi = Gi::new(&gpu.device, &gpu.queue)?;
     let (mut native, mut decoded) = (GiView::default(), GiView::default());
+    let mut timings = [const { Vec::new() }; 3];
 
     for frame in 0..frames {
         view.camera = sway.at(frame.into());
@@ -81,14 +82,15 @@ fn main() -> Result<(), Box<dyn Error>> {
             gi.render(&mut encoder, view, &inputs)?;
         }
         gpu.queue.submit([encoder.finish()]);
+        let arrived = [view.memory.take_timings(), native.take_timings(), decoded.take_timings()];
+        timings.iter_mut().zip(arrived).for_each(|(all, arrived)| all.extend(arrived));
     }
-    gpu.wait(None)?;
 
-    let own = median_ms(view.memory.take_timings())?;
+    let own = median_ms(&timings[0])?;
     println!("{}, {}x{}, {frames} frames, median GI time", gpu.name(), size.x, size.y);
     println!("{:32}{own:8.3} ms", "renderer, gi.mode=screen");
-    for (name, view) in [("stand-alone", &mut native), ("stand-alone, another packing", &mut decoded)] {
-        let ms = median_ms(view.take_timings())?;
+    for (name, timings) in ["stand-alone", "stand-alone, another packing"].into_iter().zip(&timings[1..]) {
+        let ms = median_ms(timings)?;
         println!("{name:32}{ms:8.3} ms{:+7.1}%", 100.0 * (ms / own - 1.0));
     }
     Ok(())

@@ -30,8 +30,8 @@ impl GiView {
         self.last = None;
     }
 
-    /// The per-pass timings of the frames that the GPU has finished since the last call, oldest first. There are none
-    /// on a device without [`timing_features`](super::Requirements::timing_features).
+    /// The per-pass timings of the frames that the GPU has finished since the last call, oldest first, up to the
+    /// latest 256. There are none on a device without [`timing_features`](super::Requirements::timing_features).
     pub fn take_timings(&mut self) -> Vec<FrameTiming> {
         self.memory.take_timings()
     }

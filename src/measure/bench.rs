@@ -182,7 +182,7 @@ fn figures(timings: &[FrameTiming], cpu_ms: &[f64], view: &View) -> Figures {
 }
 
 /// Summarises every pass that ran in any of these frames, in the order of the frame.
-pub fn pass_figures(timings: &[FrameTiming]) -> Vec<PassFigures> {
+fn pass_figures(timings: &[FrameTiming]) -> Vec<PassFigures> {
     let mut passes: Vec<(&str, bool, Vec<f64>)> = Vec::new();
     for timing in timings {
         let mut next = 0;

@@ -8,6 +8,8 @@ mod pictures;
 pub mod report;
 pub mod shot;
 pub mod statistics;
+pub mod steadiness;
+mod tone;
 pub mod truth;
 pub mod yardstick;
 

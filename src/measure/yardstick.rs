@@ -4,7 +4,10 @@ use glam::{UVec2, Vec3};
 use image::{Rgb, RgbImage};
 use serde::Serialize;
 
-use super::pictures::{Tone, byte, combine, grey, mean_grey, place, shrink, window};
+use super::{
+    pictures::{combine, grey, mean_grey, place, shrink, subtract, window},
+    tone::{Tone, byte},
+};
 use crate::renderer::Radiance;
 
 /// Pictures are averaged down to about this height first, so that figures do not depend on the resolution.
@@ -28,7 +31,7 @@ pub struct Cells(Radiance);
 impl Cells {
     /// This light less another.
     pub fn minus(&self, other: &Self) -> Self {
-        Self(combine(&self.0, &other.0, |a, b| a - b))
+        Self(subtract(&self.0, &other.0))
     }
 }
 
@@ -60,9 +63,9 @@ pub struct Yardstick {
 }
 
 impl Yardstick {
-    /// `None` if there is no indirect light to measure against.
+    /// `None` if there is no indirect light to measure against, or the two differ in size.
     pub fn new(direct: &Radiance, indirect: &Radiance) -> Option<Self> {
-        let size = direct.size;
+        let size = Some(direct.size).filter(|&size| size == indirect.size)?;
         let factor = (size.y as f32 / JUDGED_HEIGHT).round().max(1.0) as u32;
         let whole = shrink(&combine(direct, indirect, |a, b| a + b), factor);
         let [direct, indirect] = [direct, indirect].map(|light| shrink(light, factor * CELL));

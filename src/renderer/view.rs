@@ -203,10 +203,8 @@ impl View {
 
     /// Readies the scene for the mode. Returns the settings to run with, and how rays see textures if any are traced.
     fn prepare_mode(&mut self, scene: &mut Scene) -> Result<(Settings, Option<TextureDetail>), RenderError> {
-        let detail = match self.settings.get(vars::GI_MODE) {
-            GiMode::Hybrid => TextureDetail::Coarse,
-            GiMode::Reference => TextureDetail::Full,
-            _ => return Ok((self.settings.clone(), None)),
+        let Some(detail) = TextureDetail::of_mode(self.settings.get(vars::GI_MODE)) else {
+            return Ok((self.settings.clone(), None));
         };
         match scene.prepare_tracing(detail) {
             Ok(()) => Ok((self.settings.clone(), Some(detail))),

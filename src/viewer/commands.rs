@@ -1,14 +1,12 @@
 //! The console's language. Keys and buttons run these commands too.
 
-use std::path::{Path, PathBuf};
-
 use glam::Vec2;
 
 use super::{
-    Outcome, Side, Source, Workbench,
+    Outcome, Side, Workbench,
     error_map::ErrorMap,
+    files::{exec, export, open, save, screenshot},
     probe::Probe,
-    screenshot::Screenshot,
     text,
     variables::{describe, reset_all},
 };
@@ -83,87 +81,22 @@ impl Workbench {
         let outcome = self.execute(line);
         self.log.report(outcome);
     }
-
-    /// The whole lines that a line could become: those that it starts, else those that have its last word.
-    pub fn completions(&self, typed: &str) -> Vec<String> {
-        let (side, line) = addressed(typed);
-        let start = typed.rfind([' ', '=']).map_or(0, |at| at + 1);
-        let (head, last) = (&typed[..start], typed[start..].to_lowercase());
-        let is_first = line.len() <= typed.len() - start;
-        let known = if is_first { self.first_words() } else { self.second_words(side, first_word(line).0) };
-        let starts_one = known.iter().any(|word| word.starts_with(&last));
-        let fits = |word: &&String| if starts_one { word.starts_with(&last) } else { word.contains(&last) };
-        known.iter().filter(fits).map(|word| format!("{head}{word}")).collect()
-    }
-
-    fn variable_names(&self) -> impl Iterator<Item = String> {
-        self.variables.own(Side::A).declarations().iter().map(|declaration| declaration.name.to_string())
-    }
-
-    fn first_words(&self) -> Vec<String> {
-        self.variable_names().chain(COMMANDS.iter().map(|command| command.name.into())).collect()
-    }
-
-    fn second_words(&self, side: Side, first: &str) -> Vec<String> {
-        let words = |words: &[&str]| words.iter().map(|&word| word.into()).collect();
-        match (first, self.variables.own(side).declaration(first).map(|declaration| &declaration.kind)) {
-            ("reset", _) => self.variable_names().chain(["all".into()]).collect(),
-            ("view.show", _) => self.buffer_names(side),
-            (_, Ok(Kind::Choice(choices))) => words(choices),
-            (_, Ok(Kind::Bool)) => words(&["true", "false"]),
-            _ => Vec::new(),
-        }
-    }
-
-    /// What `view.show` can name on a side.
-    pub(super) fn buffer_names(&self, side: Side) -> Vec<String> {
-        let mut names = vec!["final".to_owned()];
-        for name in self.view(side).into_iter().flat_map(|view| view.buffers()).map(str::to_lowercase) {
-            if !names.contains(&name) {
-                names.push(name);
-            }
-        }
-        names
-    }
-
-    /// Opens a scene, a sky or settings, by the file's extension.
-    pub(super) fn open(&mut self, side: Side, path: PathBuf) -> Outcome {
-        let environment = self.source.environment.clone();
-        match extension(&path).as_str() {
-            "toml" => return exec_file(self, side, &path),
-            "hdr" | "exr" => self.load(Source { environment: Some(path), ..self.source.clone() }),
-            _ => self.load(Source { file: Some(path), environment, ..Source::default() }),
-        }
-        Ok(String::new())
-    }
 }
 
 /// Takes a leading `a` or `b` off a line.
-fn addressed(line: &str) -> (Side, &str) {
+pub fn addressed(line: &str) -> (Side, &str) {
     let (word, rest) = first_word(line);
     let side = Side::BOTH.into_iter().find(|side| side.name().eq_ignore_ascii_case(word) && line.contains(' '));
     side.map_or((Side::A, line.trim()), |side| (side, rest))
 }
 
-fn first_word(line: &str) -> (&str, &str) {
+pub fn first_word(line: &str) -> (&str, &str) {
     let (word, rest) = line.trim().split_once([' ', '\t', '=']).unwrap_or((line.trim(), ""));
     (word, rest.trim_start_matches([' ', '\t', '=']))
 }
 
-fn unquoted(text: &str) -> &str {
+pub fn unquoted(text: &str) -> &str {
     ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(text)
-}
-
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// The first of `ssgi-1.EXTENSION`, `ssgi-2.EXTENSION` and so on that would replace no file.
-pub fn unused_name(extension: &str) -> String {
-    (1..u32::MAX)
-        .map(|number| format!("ssgi-{number}.{extension}"))
-        .find(|name| !Path::new(name).exists())
-        .unwrap_or_default()
 }
 
 fn quietly(bench: &mut Workbench, action: fn(&mut Workbench)) -> Outcome {
@@ -231,74 +164,12 @@ fn diff(bench: &mut Workbench, side: Side, _: &str) -> Outcome {
     Ok(if lines.is_empty() { "Every variable is at its default".into() } else { lines.join("\n") })
 }
 
-fn exec(bench: &mut Workbench, side: Side, file: &str) -> Outcome {
-    exec_file(bench, side, Path::new(file))
-}
-
-fn exec_file(bench: &mut Workbench, side: Side, path: &Path) -> Outcome {
-    let failed = |cause: String| format!("{}: {cause}", path.display());
-    let script = std::fs::read_to_string(path).map_err(|error| failed(text(error)))?;
-    let applied = bench.edit(side, |settings| {
-        if extension(path) == "toml" {
-            return settings.apply_toml(&script);
-        }
-        let lines = (1..).zip(script.trim_start_matches('\u{feff}').lines().map(first_word));
-        lines.filter(|(_, (name, _))| !name.is_empty() && !name.starts_with('#')).try_for_each(
-            |(line, (name, value))| {
-                let value = unquoted(value).trim_matches(['[', ']']);
-                settings
-                    .set_text(name, value)
-                    .map_err(|error| crate::cvar::CvarError::Config { line, cause: text(error) })
-            },
-        )
-    });
-    applied.map(|_| format!("Applied {}", path.display())).map_err(failed)
-}
-
-fn write(bench: &Workbench, file: &str, bytes: &[u8]) -> Outcome {
-    bench.host.write(Path::new(file), bytes).map(|()| format!("Wrote {file}"))
-}
-
-fn save(bench: &mut Workbench, side: Side, file: &str) -> Outcome {
-    write(bench, file, bench.settings(side).to_toml().as_bytes())
-}
-
-fn screenshot(bench: &mut Workbench, _: Side, file: &str) -> Outcome {
-    let path = PathBuf::from(if file.is_empty() { unused_name("png") } else { file.into() });
-    if extension(&path) != "png" {
-        return Err(format!("the screenshot {file} must end in .png"));
-    }
-    if file.is_empty() && !bench.screenshots.is_empty() {
-        return Err("the last screenshot is still being written".into());
-    }
-    bench.screenshots.push(Screenshot::Asked(path));
-    Ok(String::new())
-}
-
-fn export(bench: &mut Workbench, side: Side, file: &str) -> Outcome {
-    let bytes = match extension(Path::new(file)).as_str() {
-        "csv" => {
-            let timings =
-                bench.panes.get(side as usize).map(|pane| &pane.timings).filter(|timings| timings.count() > 0);
-            timings.ok_or("there are no GPU timings to export")?.to_csv().into_bytes()
-        }
-        "puffin" => bench.profiler.to_puffin()?,
-        "json" => bench.profiler.to_chrome_trace()?,
-        _ => return Err(format!("{file} must end in .csv, .puffin or .json")),
-    };
-    write(bench, file, &bytes)
-}
-
 fn copy(bench: &mut Workbench, side: Side, _: &str) -> Outcome {
     let line = bench.render_command(side);
     let caveat = if bench.turned_own_sun { "\nIt has the sun where the file puts it." } else { "" };
     let note = format!("Copied: {line}{caveat}");
     bench.copied = Some(line);
     Ok(note)
-}
-
-fn open(bench: &mut Workbench, side: Side, file: &str) -> Outcome {
-    bench.open(side, file.into())
 }
 
 fn camera(bench: &mut Workbench, _: Side, name: &str) -> Outcome {

@@ -3,8 +3,10 @@
 mod baseline;
 mod command_line;
 mod commands;
+mod completion;
 mod error_map;
 mod exposure;
+mod files;
 mod host;
 mod loader;
 mod log;
@@ -13,6 +15,7 @@ mod pacing;
 mod pane;
 mod probe;
 mod profiler;
+mod reload;
 mod screen;
 mod screenshot;
 mod shader_watch;

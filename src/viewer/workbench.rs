@@ -22,10 +22,10 @@ use super::{
     variables::{Variables, showing_final},
 };
 use crate::{
-    cvar::{CvarError, GiMode, Settings, vars},
+    cvar::{CvarError, Settings, vars},
     gpu::{Gpu, Readback},
     renderer::{RenderError, Renderer, View},
-    scene::{Camera, Scene, TextureDetail},
+    scene::{Camera, Scene},
 };
 
 /// `view.scale` on an adapter that runs on the CPU.
@@ -73,7 +73,7 @@ pub struct Workbench {
     pub(super) shader_error: Option<String>,
     /// Why pipeline files are not running.
     pub(super) pipeline_errors: Vec<String>,
-    shader_watch: Option<ShaderWatch>,
+    pub(super) shader_watch: Option<ShaderWatch>,
     shared_exposure: Option<SharedExposure>,
 }
 
@@ -227,16 +227,6 @@ impl Workbench {
         Ok(String::new())
     }
 
-    /// Starts loading a scene. The present one stays until that has worked.
-    pub(super) fn load(&mut self, source: Source) {
-        let traced = match self.variables.own(Side::A).get(vars::GI_MODE) {
-            GiMode::Hybrid => Some(TextureDetail::Coarse),
-            GiMode::Reference => Some(TextureDetail::Full),
-            _ => None,
-        };
-        self.loading = Some(Loading::start(self.host.clone(), self.gpu().clone(), source, traced));
-    }
-
     /// Records the frame that comes `seconds` after the last. It neither submits nor waits.
     pub fn render(&mut self, encoder: &mut wgpu::CommandEncoder, seconds: f64) {
         puffin::profile_function!();
@@ -318,56 +308,6 @@ impl Workbench {
         for screenshot in &mut self.screenshots {
             let read = || pictures.iter().map(|picture| Readback::start(&device, encoder, picture)).collect();
             screenshot.capture(read, self.divider);
-        }
-    }
-
-    fn take_in_finished_work(&mut self) {
-        for screenshot in self.screenshots.extract_if(.., |screenshot| screenshot.poll(&self.host)) {
-            self.log.report(screenshot.finish());
-        }
-        if let Some(loading) = self.loading.take_if(|loading| loading.is_finished()) {
-            let outcome = loading.finish().map(|(scene, source)| self.show(scene, source));
-            self.log.report(outcome);
-        }
-        self.reload_shaders();
-        self.reload_pipelines();
-    }
-
-    fn reload_pipelines(&mut self) {
-        let errors: Vec<_> = self.renderer.reload_pipelines().into_iter().map(text).collect();
-        if errors != self.pipeline_errors {
-            self.pipeline_errors = errors;
-            self.reset_history();
-        }
-    }
-
-    fn show(&mut self, scene: Scene, source: Source) -> String {
-        let same_file = (&source.file, &source.scene) == (&self.source.file, &self.source.scene);
-        let animation = self.scene.animation();
-        (self.scene, self.source, self.turned_own_sun) = (scene, source, false);
-        if same_file {
-            self.scene.play(animation);
-        } else {
-            (self.time, self.home) = (0.0, self.scene.default_camera(self.aspect()));
-            self.look_from(self.home);
-        }
-        self.seek(self.time);
-        self.scene.jump();
-        let opened = format!("Opened {}: {} triangles", self.source.title(), self.scene.triangle_count());
-        self.scene.asset().warnings.iter().fold(opened, |note, warning| format!("{note}\n  warning: {warning}"))
-    }
-
-    fn reload_shaders(&mut self) {
-        let Some(watch) = &mut self.shader_watch else { return };
-        if !watch.has_changed() {
-            return;
-        }
-        let mut all =
-            std::iter::once(self.renderer.pipelines()).chain(self.error_map.as_mut().map(ErrorMap::pipelines));
-        self.shader_error = all.try_for_each(|pipelines| pipelines.set_shaders(watch.shaders())).err().map(text);
-        if self.shader_error.is_none() {
-            self.log.add(Tone::Note, "Reloaded the shaders");
-            self.reset_history();
         }
     }
 }

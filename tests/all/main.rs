@@ -3,6 +3,7 @@
 mod cli;
 mod common;
 mod compare;
+mod extensions;
 mod faults;
 mod gltf;
 mod graph;

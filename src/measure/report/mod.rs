@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 
 pub use album::{Album, Files, Pictures};
 
-use super::{budget::Search, comparison::Steadiness, shot::Motion, statistics::mean, truth::Effort, yardstick::Score};
+use super::{budget::Search, shot::Motion, statistics::mean, steadiness::Steadiness, truth::Effort, yardstick::Score};
 
 /// Everything that a comparison measured. It displays as tables.
 #[derive(Clone, Debug, Serialize)]

@@ -4,6 +4,7 @@ use glam::{UVec2, UVec3, UVec4};
 
 use crate::{
     asset::{Material, TextureUse},
+    cvar::GiMode,
     gpu::pack,
     graph::TextureDesc,
     scene::{
@@ -21,6 +22,17 @@ pub enum TextureDetail {
     Coarse,
     /// Up to 2048 texels a side.
     Full,
+}
+
+impl TextureDetail {
+    /// `None` for a mode that traces no geometry.
+    pub fn of_mode(mode: GiMode) -> Option<Self> {
+        match mode {
+            GiMode::Hybrid => Some(Self::Coarse),
+            GiMode::Reference => Some(Self::Full),
+            _ => None,
+        }
+    }
 }
 
 const MOST_PAGE_SIDE: u32 = 4096;

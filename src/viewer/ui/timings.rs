@@ -9,7 +9,7 @@ use crate::{
     gpu::FrameTiming,
     viewer::{
         Side, Workbench,
-        commands::unused_name,
+        files::unused_name,
         timings::{Figures, Group, MOST_FRAMES, Series, Timings},
     },
 };
