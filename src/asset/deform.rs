@@ -14,14 +14,23 @@ impl Asset {
         !primitive.targets.is_empty() || self.skin_of(node, primitive).is_some()
     }
 
+    /// The transform to draw a primitive with: its node's, unless that would flatten a skin, which glTF says ignores it.
+    pub fn drawn_transform(&self, node: usize, primitive: &Primitive, world: &[DAffine3]) -> DAffine3 {
+        match self.skin_of(node, primitive) {
+            Some(_) if !world[node].inverse().is_finite() => DAffine3::from_translation(world[node].translation),
+            _ => world[node],
+        }
+    }
+
     /// The primitive's vertices, morphed and then skinned. `world` is [`Self::world_transforms`] of `pose`.
     ///
-    /// They are in the node's own space: drawing them with `world[node]` cancels that transform on a skinned mesh,
+    /// They are in the node's own space: [`Self::drawn_transform`] cancels the node's transform on a skinned mesh,
     /// as glTF demands, and they stay small however far the scene is from the origin.
     pub fn deform(&self, node: usize, primitive: &Primitive, pose: &Pose, world: &[DAffine3]) -> Vec<Vertex> {
         let weighted = primitive.targets.iter().zip(pose.weights[node].iter().copied());
         let targets: Vec<_> = weighted.filter(|&(_, weight)| weight != 0.0).collect();
-        let joints = self.skin_of(node, primitive).map(|skin| joint_matrices(skin, world[node], world));
+        let drawn = self.drawn_transform(node, primitive, world);
+        let joints = self.skin_of(node, primitive).map(|skin| joint_matrices(skin, drawn, world));
         let per_vertex = primitive.influences_per_vertex();
         let vertices = primitive.vertices.par_iter().with_min_len(VERTICES_PER_TASK).enumerate();
         vertices
@@ -52,8 +61,7 @@ impl Primitive {
 
 /// From the bind pose to the skinned node's space, for each joint.
 fn joint_matrices(skin: &Skin, world_from_node: DAffine3, world: &[DAffine3]) -> Vec<Mat4> {
-    // A node scaled to nothing has no inverse, and collapses whatever it draws.
-    let node_from_world = Some(world_from_node.inverse()).filter(DAffine3::is_finite).unwrap_or(DAffine3::IDENTITY);
+    let node_from_world = world_from_node.inverse();
     let matrix = |&(joint, inverse_bind): &(usize, Mat4)| {
         (DMat4::from(node_from_world * world[joint]) * inverse_bind.as_dmat4()).as_mat4()
     };

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use super::parameters::{self, Parameter};
-use crate::cvar::Value;
+use crate::cvar::{CvarError, Value};
 
 /// A switch takes a source's value from this weight on.
 const FLIP_WEIGHT: f32 = 0.5;

@@ -280,7 +280,8 @@ impl Scene {
             }
         }
         for instance in &mut self.instances {
-            let world = &self.world[instance.node];
+            let source = self.geometry.shapes[instance.shape].source(&self.asset);
+            let world = self.asset.drawn_transform(instance.node, source, &self.world);
             let transform =
                 Affine3A::from_mat3_translation(world.matrix3.as_mat3(), (world.translation - self.origin).as_vec3());
             moved |= transform != instance.transform;

@@ -18,7 +18,7 @@ fn deformed(asset: &Asset, seconds: f32, vertex: usize) -> (DVec3, Vec3) {
     let world = asset.world_transforms(&pose);
     assert!(asset.deforms(0, primitive));
     let vertex = asset.deform(0, primitive, &pose, &world)[vertex];
-    (world[0].transform_point3(vertex.position.as_dvec3()), vertex.normal)
+    (asset.drawn_transform(0, primitive, &world).transform_point3(vertex.position.as_dvec3()), vertex.normal)
 }
 
 fn x_at<const N: usize>(interpolation: &str, values: &[f32], moments: [f32; N]) -> [f64; N] {
@@ -93,7 +93,11 @@ pub fn skinned() -> File {
 
 #[test]
 fn skins_blend_all_joint_sets_and_ignore_their_nodes_transform() {
-    assert_eq!(deformed(&skinned().load(), 0.0, 1), (DVec3::new(1.0, 8.0, 1.0), Vec3::Z));
+    for scale in [[2, 2, 2], [1, 0, 1]] {
+        let mut file = skinned();
+        file.json["nodes"][0]["scale"] = json!(scale);
+        assert_eq!(deformed(&file.load(), 0.0, 1), (DVec3::new(1.0, 8.0, 1.0), Vec3::Z));
+    }
 }
 
 #[test]

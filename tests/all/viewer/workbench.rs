@@ -2,6 +2,7 @@
 
 use glam::{UVec2, Vec2};
 use wgpu_ssgi::{
+    asset,
     cvar::{GiMode, Settings, vars},
     gpu::{Gpu, GpuOptions},
     renderer::Offscreen,
