@@ -62,11 +62,10 @@ fn span(passes: &[PassTiming]) -> f64 {
     start.map_or(0.0, |start| passes.iter().map(|pass| pass.end_ms).fold(start, f64::max) - start)
 }
 
-/// The queries and buffers of one frame.
+/// Where one frame's timestamps go.
 #[derive(Debug)]
 pub(crate) struct Slot {
     pub queries: wgpu::QuerySet,
-    capacity: u32,
     resolved: wgpu::Buffer,
     readable: wgpu::Buffer,
 }
@@ -84,6 +83,8 @@ struct InFlight {
 
 #[derive(Debug, Default)]
 pub(crate) struct Timer {
+    /// A frame resolves its queries before the next begins, so all share one set. Metal allows a process only 32.
+    queries: Option<(wgpu::QuerySet, u32)>,
     free: Vec<Slot>,
     in_flight: VecDeque<InFlight>,
     finished: VecDeque<FrameTiming>,
@@ -103,19 +104,19 @@ impl Timer {
         if !(1..=wgpu::QUERY_SET_MAX_QUERIES).contains(&needed) {
             return None;
         }
-        self.free.pop().filter(|slot| slot.capacity >= needed).or_else(|| {
+        self.queries.take_if(|(_, count)| *count < needed);
+        let label = Some("timestamps");
+        let (queries, count) = &*self.queries.get_or_insert_with(|| {
+            let (ty, count) = (wgpu::QueryType::Timestamp, needed.next_power_of_two().max(64));
+            (device.create_query_set(&wgpu::QuerySetDescriptor { label, ty, count }), count)
+        });
+        self.free.pop().filter(|slot| slot.queries == *queries).or_else(|| {
             use wgpu::BufferUsages as Usage;
-            let (label, count) = (Some("timestamps"), needed.next_power_of_two().max(64));
             let size = u64::from(count * wgpu::QUERY_SIZE);
             let buffer =
                 |usage| device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false });
             Some(Slot {
-                queries: device.create_query_set(&wgpu::QuerySetDescriptor {
-                    label,
-                    ty: wgpu::QueryType::Timestamp,
-                    count,
-                }),
-                capacity: count,
+                queries: queries.clone(),
                 resolved: buffer(Usage::QUERY_RESOLVE | Usage::COPY_SRC),
                 readable: buffer(Usage::MAP_READ | Usage::COPY_DST),
             })

@@ -21,11 +21,11 @@ impl Uploader {
         Self { target: None, recycle: mpsc::channel() }
     }
 
-    /// Records a copy of `bytes`, a multiple of 4 long, to the start of the returned buffer.
+    /// Records a copy of `bytes`, a multiple of 4 long and no more than a buffer holds, to the start of the returned buffer.
     pub fn upload(&mut self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, bytes: &[u8]) -> wgpu::Buffer {
         use wgpu::BufferUsages as Usage;
         let length = bytes.len() as u64;
-        let needed = length.next_power_of_two().max(LEAST_CAPACITY);
+        let needed = length.next_power_of_two().max(LEAST_CAPACITY).min(device.limits().max_buffer_size & !3);
         let create = |size, usage, mapped_at_creation| {
             device.create_buffer(&wgpu::BufferDescriptor { label: Some("uploads"), size, usage, mapped_at_creation })
         };

@@ -9,7 +9,7 @@ use super::{
     pass::Declaration,
     plan::Plan,
     record::{Ready, Step, record_steps},
-    resource::{Object, Source},
+    resource::{Declared, Object, Source},
 };
 use crate::gpu::{PassTiming, Pipeline, Pipelines, SamplerKind, Uploader};
 
@@ -91,7 +91,7 @@ impl Executor {
     ) -> Result<Vec<Option<Object>>, GraphError> {
         let memory = &mut *graph.memory;
         memory.uses.clear();
-        let mut note = |resource: &super::resource::Declared, pooled| {
+        let mut note = |resource: &Declared, pooled| {
             memory.uses.push(MemoryUse {
                 name: resource.name.clone(),
                 bytes: resource.desc.bytes(),
@@ -116,6 +116,7 @@ impl Executor {
         }
         memory.pooled = pooled;
 
+        check_uploads(&graph.resources, graph.uploads.len() as u64, &self.device.limits())?;
         let uploads = self.uploader.upload(&self.device, encoder, &graph.uploads);
         let mut objects = Vec::with_capacity(graph.resources.len());
         for (resource, slot) in graph.resources.iter().zip(&plan.slot_of) {
@@ -137,4 +138,14 @@ impl Executor {
         }
         Ok(objects)
     }
+}
+
+/// The lists of what many shadow maps see of many instances can outgrow a buffer.
+fn check_uploads(resources: &[Declared], total: u64, limits: &wgpu::Limits) -> Result<(), GraphError> {
+    let uploads = resources.iter().filter(|resource| matches!(resource.source, Source::Upload(_)));
+    let largest = uploads.map(|resource| resource.desc.bytes()).max().unwrap_or(0);
+    let sizes = [(largest, limits.max_storage_buffer_binding_size.into()), (total, limits.max_buffer_size)];
+    sizes.into_iter().find(|(bytes, limit)| bytes > limit).map_or(Ok(()), |(bytes, limit)| {
+        Err(GraphError::TooLarge { name: "the frame's lists of draws".into(), size: format!("{bytes} bytes"), limit })
+    })
 }

@@ -89,12 +89,27 @@ fn without_timestamps_frames_still_render_and_bench_uses_the_clock() {
     assert!(figures[0].frame_ms > 0.0);
 }
 
-#[test]
-fn a_scene_too_large_to_trace_opens_in_screen_and_reference_says_why() {
+fn small_gpu() -> Gpu {
     let required_limits = wgpu::Limits { max_storage_buffer_binding_size: 1 << 16, ..Default::default() };
     let request = gpu().adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() });
     let (device, queue) = pollster::block_on(request).unwrap();
-    let small = Gpu::from_device(gpu().adapter.clone(), device, queue);
+    Gpu::from_device(gpu().adapter.clone(), device, queue)
+}
+
+#[test]
+fn more_draws_than_a_buffer_can_list_are_refused() {
+    let (small, mut crowd) = (small_gpu(), lit_box());
+    crowd.0.nodes.resize(200, crowd.0.nodes[0].clone());
+    let mut scene = Scene::new(&small, crowd.into(), &Default::default()).unwrap();
+    let mut view =
+        View::new(UVec2::new(32, 18), camera([0.0, 0.0, 0.9], [0.0; 3])).with_settings(settings("gi.mode=screen"));
+    let error = Offscreen::new(&small).frame(&mut scene, &mut view).unwrap_err().to_string();
+    assert!(error.contains("lists of draws") && error.contains("limit of 65536"), "{error}");
+}
+
+#[test]
+fn a_scene_too_large_to_trace_opens_in_screen_and_reference_says_why() {
+    let small = small_gpu();
     let mut large = lit_box();
     large.0.meshes[0].primitives[0].indices.resize(6000, 0);
     let mut scene = Scene::new(&small, large.into(), &Default::default()).unwrap();
