@@ -12,11 +12,11 @@ use wgpu_ssgi::{
     },
     frame::{COLOR_FORMAT, Extension, Frame, InjectionPoint},
     gi::screen::Ambient,
-    graph::{Graph, Texture, TextureDesc},
-    renderer::{Offscreen, Radiance, Sway, View},
+    graph::{Graph, TextureDesc},
+    renderer::{Offscreen, Radiance, Sway},
 };
 
-use crate::common::{Builder, Rig, camera, difference, gpu, grey, lambert, mean, settings};
+use crate::common::{Builder, Rig, camera, difference, gpu, grey, lambert, mean};
 
 pub const SIZE: UVec2 = UVec2::new(96, 54);
 const FRAMES: usize = 8;

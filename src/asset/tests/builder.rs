@@ -158,6 +158,21 @@ pub fn corners(primitive: &Primitive) -> Vec<[f32; 3]> {
     primitive.indices.iter().map(|&index| primitive.vertices[index as usize].position.to_array()).collect()
 }
 
+/// 4x4 texels of [`ORANGE`].
+pub fn orange(format: ImageFormat) -> Vec<u8> {
+    encode(&RgbaImage::from_pixel(4, 4, ORANGE.into()), format)
+}
+
+pub fn encode(image: &RgbaImage, format: ImageFormat) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    image.write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+pub fn png() -> Vec<u8> {
+    orange(ImageFormat::Png)
+}
+
 /// 4x4 texels of [`ORANGE`], without mips.
 pub fn ktx2() -> Vec<u8> {
     super::uastc::ktx2(4, &[ORANGE])

@@ -7,7 +7,6 @@ use std::{
 };
 
 use super::eventually;
-use crate::common::ssgi;
 
 /// A process that ends with the test.
 struct Running(Child);
