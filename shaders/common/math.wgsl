@@ -9,10 +9,11 @@ fn square(x: f32) -> f32 {
     return x * x;
 }
 
-// Between small non-negative numbers and integers by way of the exponent of 2^23, under which the two have the same
-// bits. GPUs convert at an eighth of the speed at which they add.
-fn quick_round(x: f32) -> u32 {
-    return bitcast<u32>(x + 12582912.0) & 0x3fffffu;
+// Between numbers from 0 to 2^15 and integers by way of an exponent under which the two have the same bits. GPUs convert
+// at an eighth of the speed at which they add. The sum keeps eight bits of the fraction for the shift to drop: rounding
+// it with a bias of -0.5 would fail where a compiler folds that bias into the large constant, as Mesa's does.
+fn quick_floor(x: f32) -> u32 {
+    return (bitcast<u32>(x + 32768.0) >> 8u) & 0xffffu;
 }
 
 fn quick_float(n: u32) -> f32 {

@@ -5,7 +5,7 @@
 // to zero, so nothing is counted twice, and the screen's own errors cancel.
 
 import package::common::{
-    math::{TAU, quick_round, square, storable},
+    math::{TAU, quick_floor, square, storable},
     packing::{pack_rgb9e5, unpack_rgb9e5},
     random::{hilbert_index, spread_noise},
     view::{is_sky, pixel_size, view, view_position},
@@ -55,8 +55,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         heading = NEXT_TAP * heading;
         // Taps beyond the border fold back into the view.
         let last = vec2f(world.blocks) - 0.01;
-        let folded = max(last - abs(last - abs(wanted)), vec2f(0.0)) - 0.499;
-        let block = vec2u(quick_round(folded.x), quick_round(folded.y));
+        let folded = max(last - abs(last - abs(wanted)), vec2f(0.0));
+        let block = vec2u(quick_floor(folded.x), quick_floor(folded.y));
         let tap = unpack_far_light(textureLoad(far_light, block, 0));
         let offset = (view_position(cell_point(vec2i(block * world.block_size + tap.offset)), tap.depth) - position) * per_radius;
         let aligned = square(square(square(saturate(dot(tap.normal, guide.normal)))));

@@ -6,7 +6,7 @@
 // over its bits estimates the mean over the hemisphere with no further factor.
 
 import package::common::{
-    math::{PI, normalize_or, quick_float, quick_round},
+    math::{PI, normalize_or, quick_float, quick_floor},
     packing::unpack_rgb9e5,
     view::{PERSPECTIVE, direction_to_eye, divisor_at, pixel_size, view},
 };
@@ -59,7 +59,7 @@ fn weight_below(tilt: vec2f, cosine: f32) -> f32 {
 // The bits of the sectors below a point of the fan. Rounding by chance keeps small things right on average.
 fn sectors_below(fan: Fan, point: vec2f, rounding: f32) -> u32 {
     let share = saturate(weight_below(fan.tilt, point.x * inverseSqrt(dot(point, point) + 1e-30)));
-    return (1u << quick_round(select(0.0, share * SECTORS + rounding, point.y > 0.0))) - 1u;
+    return (1u << quick_floor(select(0.0, share * SECTORS + rounding, point.y > 0.0))) - 1u;
 }
 
 fn fan_point(fan: Fan, pixels: f32, depth: f32) -> vec2f {
@@ -93,7 +93,7 @@ fn march_fan(point: vec2f, position: vec3f, normal: vec3f, ray: vec3f, noise: ve
     let span = min(steps_to_border(point, heading) - 0.1, most) - first;
     let reach = min(chain.reach, DEPTH_REACH * most * own_pixel);
     let stride = 1.0 / f32(chain.steps);
-    let rounding = 0.998 * noise.y - 0.499;
+    let rounding = 0.996 * noise.y;
     // The same for every thread, which keeps the level's arithmetic out of each one's loop.
     let typical_span = TEXELS_PER_STEP * min(chain.screen_reach, 1.0) * f32(view.size.y);
 
@@ -123,6 +123,6 @@ fn march_fan(point: vec2f, position: vec3f, normal: vec3f, ray: vec3f, noise: ve
         hit |= fresh;
         inner = outer;
     }
-    let ray_sector = min(sectors_below(fan, ray * axes, -0.499) + 1u, 1u << 30u);
+    let ray_sector = min(sectors_below(fan, ray * axes, 0.0) + 1u, 1u << 30u);
     return Gathered(radiance / SECTORS, 1.0 - quick_float(countOneBits(hit)) / SECTORS, (hit & ray_sector) == 0u);
 }

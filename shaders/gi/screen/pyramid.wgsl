@@ -4,7 +4,7 @@
 // that surface. A minimum or a mean of depths would make surfaces that are not there.
 
 import package::common::{
-    math::{quick_float, quick_round},
+    math::{quick_float, quick_floor},
     packing::unpack_unnormalized,
     view::{PERSPECTIVE, view_position},
 };
@@ -33,8 +33,8 @@ struct Surfel {
 // `point` lies within the view.
 fn load_surfel(point: vec2f, level: u32) -> Surfel {
     let width = cell_width() * quick_float(1u << level);
-    let place = point * (1.0 / width) - 0.499;
-    let texel = vec2u(quick_round(place.x), quick_round(place.y));
+    let place = point * (1.0 / width);
+    let texel = vec2u(quick_floor(place.x), quick_floor(place.y));
     let words = textureLoad(pyramid, level_corner(level) + texel, 0);
     let kept = chain.pick & vec2u((1u << level) - 1u);
     let offset = vec2f(quick_float(kept.x), quick_float(kept.y)) * cell_width() + 0.5;
