@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::{Asset, MorphTarget, Pose, Primitive, Skin, Vertex};
 
 /// Less work than this is not worth handing to another thread.
-const VERTICES_PER_TASK: usize = 4096;
+pub(crate) const VERTICES_PER_TASK: usize = 4096;
 
 impl Asset {
     /// Whether the primitive's vertices depend on the pose when `node` draws it.

@@ -17,6 +17,7 @@ mod raster;
 mod tests;
 
 pub use basis::{Basis, BlockFormat};
+pub(crate) use deform::VERTICES_PER_TASK;
 pub use environment::load_environment;
 pub use error::AssetError;
 pub use gltf::{LoadOptions, load, load_bytes};

@@ -42,7 +42,7 @@ pub fn run(arguments: &BenchArguments) -> Result<(), Failure> {
             modes.push(*mode);
         }
     }
-    let mut stage = Stage::with_timestamps(&arguments.stage, !arguments.no_timestamps)?;
+    let mut stage = Stage::for_modes(&arguments.stage, Some(&modes), !arguments.no_timestamps)?;
     let mut views: Vec<_> = modes.iter().map(|&mode| stage.view(stage.settings.with_mode(mode))).collect();
     let bench = Bench { frames: arguments.frames, sway: !arguments.still, time: arguments.stage.time };
     let figures = bench.run(&mut stage.offscreen, &mut stage.scene, &mut views, report::progress("timing"))?;

@@ -4,12 +4,12 @@ use glam::UVec2;
 
 use super::{Failure, args::StageArguments, report};
 use crate::{
-    asset::{self, Asset, LoadOptions},
-    cvar::Settings,
+    asset::{self, Asset, Environment, LoadOptions},
+    cvar::{GiMode, Settings, vars},
     gpu::{Gpu, GpuOptions, Shaders},
     pipeline,
     renderer::{Offscreen, Renderer, View},
-    scene::{Camera, Scene, SceneOptions},
+    scene::{Camera, Layout, Scene, SceneOptions},
 };
 
 /// The scene that needs no file.
@@ -26,18 +26,24 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(arguments: &StageArguments) -> Result<Self, Failure> {
-        Self::with_timestamps(arguments, true)
+        Self::for_modes(arguments, None, true)
     }
 
-    pub fn with_timestamps(arguments: &StageArguments, timestamps: bool) -> Result<Self, Failure> {
+    /// `modes` are those that will run, if not that of the settings.
+    pub fn for_modes(arguments: &StageArguments, modes: Option<&[GiMode]>, timestamps: bool) -> Result<Self, Failure> {
         let gpu_options = GpuOptions { timestamps, ..arguments.gpu_options() };
         for path in &arguments.pipeline {
             pipeline::declare_variables(path, &mut Settings::default())?;
         }
         let settings = arguments.settings()?;
-        let (loaded, gpu) = rayon::join(|| arguments.load(), || Gpu::new(&gpu_options));
-        let ((asset, options), gpu) = (loaded?, gpu?);
-        let scene = arguments.upload(&gpu, asset, &options)?;
+        let own_mode = [settings.get(vars::GI_MODE)];
+        let (laid_out, gpu) = std::thread::scope(|scope| {
+            let gpu = scope.spawn(|| Gpu::new(&gpu_options));
+            (arguments.lay_out(modes.unwrap_or(&own_mode)), gpu.join())
+        });
+        let ((layout, environment), gpu) = (laid_out?, gpu.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+        let scene = Scene::upload(&gpu, layout, environment.as_ref())?;
+        gpu.check()?;
         let camera = arguments.camera(&scene)?;
         let mut offscreen = Offscreen::new(&gpu);
         arguments.configure(&mut offscreen.renderer)?;
@@ -91,12 +97,13 @@ impl StageArguments {
         Ok((asset, SceneOptions { animation: self.animation.clone(), variant: self.variant.clone(), environment }))
     }
 
-    pub fn upload(&self, gpu: &Gpu, asset: Asset, options: &SceneOptions) -> Result<Scene, Failure> {
-        let mut scene = Scene::new(gpu, asset, options)?;
-        scene.set_time(self.time);
-        scene.jump();
-        gpu.check()?;
-        Ok(scene)
+    /// Loads and poses the scene, and starts on its BVH if one of `modes` needs it. Also returns the sky.
+    pub fn lay_out(&self, modes: &[GiMode]) -> Result<(Layout, Option<Environment>), Failure> {
+        let (asset, options) = self.load()?;
+        let mut layout = Layout::new(asset, &options)?;
+        layout.set_time(self.time);
+        modes.iter().for_each(|&mode| layout.begin_tracing(mode));
+        Ok((layout, options.environment))
     }
 
     /// Loads shaders and pipelines. [`Renderer::reload_pipelines`] returns the errors of the pipelines.

@@ -5,9 +5,10 @@ use std::{path::Path, sync::Arc};
 use super::{Failure, args::StageArguments, demo, output::OutputFile, report};
 use crate::{
     asset::Asset,
+    cvar::vars,
     gpu::{Gpu, Pixels},
     renderer::Renderer,
-    scene::SceneOptions,
+    scene::{Scene, SceneOptions},
     viewer::{Display, Host, Source, Start},
 };
 
@@ -17,9 +18,10 @@ pub fn run(arguments: &StageArguments) -> Result<(), Failure> {
         report::note("There is no display to open a window on, so here are the GI modes as a picture.");
         return demo::run(arguments);
     };
-    let (asset, options) = arguments.load()?;
+    let (layout, environment) = arguments.lay_out(&[settings.get(vars::GI_MODE)])?;
     let start = |gpu: &Gpu| {
-        let scene = arguments.upload(gpu, asset, &options)?;
+        let scene = Scene::upload(gpu, layout, environment.as_ref())?;
+        gpu.check()?;
         let camera = arguments.camera(&scene)?;
         let mut renderer = Renderer::new(gpu);
         arguments.configure(&mut renderer)?;

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3, Mat4, Vec2, Vec3, camera::rh::proj::directx};
 
-use super::{Scene, SceneError, find};
+use super::{Layout, SceneError, find};
 use crate::asset::{self, Lens};
 
 /// The vertical field of view of a camera that the file did not give.
@@ -48,7 +48,7 @@ impl Camera {
     }
 }
 
-impl Scene {
+impl Layout {
     /// One of the file's cameras, by name or index, where it is now.
     pub fn camera(&self, name: &str) -> Result<Camera, SceneError> {
         self.camera_index(name).map(|index| self.placed(&self.asset.cameras[index]))
@@ -90,7 +90,7 @@ impl Scene {
         camera
     }
 
-    /// The file's first camera, else [`Scene::framing_camera`].
+    /// The file's first camera, else [`Layout::framing_camera`].
     pub fn default_camera(&self, aspect: f32) -> Camera {
         self.camera_at(0).unwrap_or_else(|| self.framing_camera(aspect))
     }

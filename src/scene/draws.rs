@@ -1,12 +1,15 @@
 //! Turns the instances that some views can see into instanced draws.
 
-use glam::{Mat4, UVec2};
+use std::ops::Range;
+
+use glam::{Mat4, UVec2, Vec4};
 
 use super::{
     Scene,
     bounds::frustum_planes,
+    layout::Instance,
     materials::GpuMaterial,
-    state::{GpuInstance, Instance},
+    state::GpuInstance,
     style::{Purpose, Style},
 };
 use crate::{
@@ -48,8 +51,8 @@ impl Draws {
     }
 }
 
-/// An instance with its index.
-type Styled<'a> = (u32, &'a Instance, Style);
+/// Instances that share a material and a shape: the first, the indices of all, and their style unless mirrored.
+type Batch<'a> = (&'a Instance, Range<usize>, Style);
 
 /// A pass's commands so far, and the state that they leave bound.
 #[derive(Default)]
@@ -63,15 +66,51 @@ struct Recording<'a> {
 }
 
 impl<'a> Recording<'a> {
-    /// Draws instances of one shape and style.
-    fn draw(&mut self, scene: &'a Scene, batch: &[&Styled], view: u32) {
-        let &(_, first, style) = batch[0];
-        let (shape, start) = (&scene.geometry.shapes[first.shape], self.items.len() as u32);
-        self.items.extend(batch.iter().map(|&&(index, ..)| [index, view]));
-        for layer in style.layers() {
-            self.bind(layer, &scene.materials.groups[first.material]);
-            let (indices, instances) = (shape.indices.clone(), start..self.items.len() as u32);
-            self.commands.push(Command::Draw { indices, base_vertex: shape.first_vertex as i32, instances });
+    /// Draws each batch's visible instances at once, or in two draws if some are mirrored.
+    fn draw_batches(&mut self, scene: &'a Scene, batches: &[Batch], is_seen: impl Fn(&Instance) -> bool, view: u32) {
+        let (mut plain, mut mirrored) = (Vec::new(), Vec::new());
+        for (first, range, style) in batches {
+            for (index, instance) in range.clone().zip(&scene.instances[range.clone()]).filter(|each| is_seen(each.1)) {
+                if style.is_mirrored_by(instance) { &mut mirrored } else { &mut plain }.push(index);
+            }
+            self.draw(scene, first, *style, plain.drain(..), view);
+            self.draw(scene, first, style.mirrored(), mirrored.drain(..), view);
+        }
+    }
+
+    /// Draws the visible instances from back to front.
+    fn draw_sorted(&mut self, scene: &'a Scene, batches: &[Batch], planes: &[Vec4; 6], view: u32) {
+        let styled = |(_, range, style): &Batch| range.clone().zip(std::iter::repeat(*style));
+        let seen = batches.iter().flat_map(styled).filter_map(|(index, style)| {
+            let instance = &scene.instances[index];
+            let style = if style.is_mirrored_by(instance) { style.mirrored() } else { style };
+            let depth = planes[5].dot(instance.bounds.centre().extend(1.0));
+            instance.bounds.touches(planes).then_some((depth, index, instance, style))
+        });
+        let mut seen: Vec<_> = seen.collect();
+        seen.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // An instance of several layers must finish before the next begins.
+        for run in seen.chunk_by(|a, b| (a.2.shape, a.3) == (b.2.shape, b.3) && !a.3.is_layered()) {
+            self.draw(scene, run[0].2, run[0].3, run.iter().map(|each| each.1), view);
+        }
+    }
+
+    /// Draws instances that have the shape and the material of `like`.
+    fn draw(
+        &mut self,
+        scene: &'a Scene,
+        like: &Instance,
+        style: Style,
+        indices: impl Iterator<Item = usize>,
+        view: u32,
+    ) {
+        let (shape, start) = (&scene.shapes[like.shape], self.items.len() as u32);
+        self.items.extend(indices.map(|index| [index as u32, view]));
+        let (instances, base_vertex) = (start..self.items.len() as u32, shape.first_vertex as i32);
+        for layer in style.layers().filter(|_| !instances.is_empty()) {
+            self.bind(layer, &scene.materials.groups[like.material]);
+            let (indices, instances) = (shape.indices.clone(), instances.clone());
+            self.commands.push(Command::Draw { indices, base_vertex, instances });
         }
     }
 
@@ -93,22 +132,20 @@ impl Scene {
     /// Culls the scene against each view and batches what is left.
     pub fn draws(&self, graph: &mut Graph, purpose: Purpose, views: &[DrawView]) -> Draws {
         puffin::profile_function!();
-        let styled = |(index, instance)| Some((index, instance, self.style(instance, purpose)?));
-        let wanted: Vec<Styled> = (0..).zip(&self.instances).filter_map(styled).collect();
+        let styled = |(first, range)| Some((first, range, self.style(first, purpose)?));
+        let batches: Vec<Batch> = self.batches().filter_map(styled).collect();
         let (vertices, indices) = (self.geometry.vertices.clone(), self.geometry.indices.clone());
         let mut recording = Recording { commands: vec![Command::Geometry { vertices, indices }], ..Default::default() };
 
         for (view_index, view) in (0..).zip(views) {
             recording.commands.push(Command::Viewport { origin: view.origin, size: view.size });
-            let planes @ [.., near] = frustum_planes(&view.clip_from_world);
-            let mut seen: Vec<_> = wanted.iter().filter(|(_, instance, _)| instance.bounds.touches(&planes)).collect();
+            let planes = frustum_planes(&view.clip_from_world);
             if purpose == Purpose::Translucent {
-                let depth = |(_, instance, _): &Styled| near.dot(instance.bounds.centre().extend(1.0));
-                seen.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
-            }
-            // An instance of several layers must finish before the next begins.
-            for batch in seen.chunk_by(|a, b| (a.1.shape, a.2) == (b.1.shape, b.2) && !a.2.is_layered()) {
-                recording.draw(self, batch, view_index);
+                recording.draw_sorted(self, &batches, &planes, view_index);
+            } else {
+                let is_cast = |instance: &Instance| purpose != Purpose::StaticShadow || !instance.movable;
+                let is_seen = |instance: &Instance| is_cast(instance) && instance.bounds.touches(&planes);
+                recording.draw_batches(self, &batches, is_seen, view_index);
             }
         }
 

@@ -1,13 +1,11 @@
 //! Every primitive's vertices and indices, in one pair of buffers.
 
-use std::{borrow::Cow, collections::HashMap, ops::Range};
-
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
-use super::{Bounds, SceneError, upload::create_buffer};
+use super::{Layout, SceneError, shapes::Shape, upload::create_buffer};
 use crate::{
-    asset::{Asset, Primitive, Vertex},
+    asset::{Primitive, VERTICES_PER_TASK, Vertex},
     gpu::Gpu,
 };
 
@@ -55,93 +53,43 @@ fn octahedral(direction: Vec3) -> u32 {
     bytemuck::cast((folded * 32767.0).round().to_array().map(|part| part as i16))
 }
 
-/// One primitive's place in the buffers. Nodes share it, unless they deform it.
-#[derive(Debug)]
-pub(super) struct Shape {
-    pub mesh: usize,
-    pub primitive: usize,
-    pub first_vertex: u32,
-    pub indices: Range<u32>,
-    /// In its node's space.
-    pub bounds: Bounds,
-    /// The node that skins or morphs it.
-    pub deformed_by: Option<usize>,
-    /// The positions after deforming, and whether they differ from the frame before.
-    pub deformed: Option<(Vec<Vec3>, bool)>,
-}
-
-impl Shape {
-    pub fn source<'a>(&self, asset: &'a Asset) -> &'a Primitive {
-        &asset.meshes[self.mesh].primitives[self.primitive]
-    }
-
-    /// The vertices' present positions, in its node's space.
-    pub fn positions<'a>(&'a self, asset: &Asset) -> Cow<'a, [Vec3]> {
-        match &self.deformed {
-            Some((positions, _)) => positions.into(),
-            None => self.source(asset).vertices.iter().map(|vertex| vertex.position).collect(),
-        }
-    }
+/// The size of the larger of the two buffers.
+pub(super) fn buffer_bytes(vertices: usize, indices: usize) -> u64 {
+    (vertices as u64 * VERTEX_LAYOUT.array_stride).max(indices as u64 * 4)
 }
 
 #[derive(Debug)]
 pub(super) struct Geometry {
-    pub shapes: Vec<Shape>,
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
 }
 
 impl Geometry {
-    /// Uploads the asset's primitives. Also returns a `(node, shape)` pair for each one that a node draws.
-    pub fn new(gpu: &Gpu, asset: &Asset) -> Result<(Self, Vec<(usize, usize)>), SceneError> {
-        let (mut shapes, mut placed) = (Vec::new(), Vec::new());
-        let mut known = HashMap::new();
-        let (mut vertex_count, mut index_count) = (0_u64, 0_u64);
-        for (node, mesh) in asset.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.mesh?))) {
-            for (primitive, source) in asset.meshes[mesh].primitives.iter().enumerate() {
-                let deformed_by = asset.deforms(node, source).then_some(node);
-                let shape = *known.entry((mesh, primitive, deformed_by)).or_insert_with(|| {
-                    let (first_vertex, first_index) = (vertex_count as u32, index_count as u32);
-                    vertex_count += source.vertices.len() as u64;
-                    index_count += source.indices.len() as u64;
-                    let bounds = Bounds::around(source.vertices.iter().map(|vertex| vertex.position));
-                    let indices = first_index..index_count as u32;
-                    shapes.push(Shape { mesh, primitive, first_vertex, indices, bounds, deformed_by, deformed: None });
-                    shapes.len() - 1
-                });
-                placed.push((node, shape));
-                let (bytes, limit) = (
-                    (vertex_count * VERTEX_LAYOUT.array_stride).max(index_count * 4),
-                    gpu.device.limits().max_buffer_size,
-                );
-                if bytes > limit.min(u32::MAX.into()) {
-                    return Err(SceneError::TooLarge { what: "vertices", bytes, limit });
-                }
-            }
-        }
+    /// Uploads the layout's shapes, undeformed.
+    pub fn new(gpu: &Gpu, layout: &Layout) -> Result<Self, SceneError> {
+        puffin::profile_function!();
+        let sources: Vec<&Primitive> = layout.shapes.iter().map(|shape| shape.source(&layout.asset)).collect();
+        let count = |length: fn(&&Primitive) -> usize| sources.iter().map(length).sum();
+        let bytes = buffer_bytes(count(|source| source.vertices.len()), count(|source| source.indices.len()));
+        SceneError::check_size("vertices", bytes, gpu.device.limits().max_buffer_size)?;
 
-        let sources: Vec<&Primitive> = shapes.iter().map(|shape| shape.source(asset)).collect();
         let vertices: Vec<PackedVertex> = (sources.par_iter())
             .flat_map_iter(|source| source.vertices.iter().map(|vertex| PackedVertex::new(vertex, vertex.position)))
             .collect();
         let indices: Vec<u32> = sources.iter().flat_map(|source| &source.indices).copied().collect();
-        let vertices = create_buffer(gpu, "vertices", bytemuck::cast_slice(&vertices), wgpu::BufferUsages::VERTEX);
-        let indices = create_buffer(gpu, "indices", bytemuck::cast_slice(&indices), wgpu::BufferUsages::INDEX);
-        Ok((Self { shapes, vertices, indices }, placed))
+        Ok(Self {
+            vertices: create_buffer(gpu, "vertices", bytemuck::cast_slice(&vertices), wgpu::BufferUsages::VERTEX),
+            indices: create_buffer(gpu, "indices", bytemuck::cast_slice(&indices), wgpu::BufferUsages::INDEX),
+        })
     }
 
-    /// Replaces a shape's vertices, remembering where they were unless this is a cut.
-    pub fn deform(&mut self, gpu: &Gpu, shape: usize, vertices: &[Vertex], cut: bool) {
-        let shape = &mut self.shapes[shape];
-        let positions: Vec<Vec3> = vertices.iter().map(|vertex| vertex.position).collect();
-        let before = shape.deformed.as_ref().map(|(before, _)| before);
-        let previous = before.filter(|_| !cut).unwrap_or(&positions);
-        let packed: Vec<_> =
-            vertices.par_iter().zip(previous).map(|(vertex, &previous)| PackedVertex::new(vertex, previous)).collect();
+    /// Replaces a shape's vertices. `before` is where they were in the last frame.
+    pub fn replace(&self, gpu: &Gpu, shape: &Shape, vertices: &[Vertex], before: Option<&[Vec3]>) {
+        let pack = |(index, vertex): (usize, &Vertex)| {
+            PackedVertex::new(vertex, before.map_or(vertex.position, |before| before[index]))
+        };
+        let packed: Vec<_> = vertices.par_iter().with_min_len(VERTICES_PER_TASK).enumerate().map(pack).collect();
         let offset = u64::from(shape.first_vertex) * VERTEX_LAYOUT.array_stride;
         gpu.queue.write_buffer(&self.vertices, offset, bytemuck::cast_slice(&packed));
-        shape.bounds = Bounds::around(positions.iter().copied());
-        let changed = before != Some(&positions);
-        shape.deformed = Some((positions, changed));
     }
 }

@@ -187,9 +187,7 @@ impl Scene {
     /// Emitted radiance: roughly its mean over the scene's bounding sphere, and its peak.
     fn emission(&self) -> (f32, f32) {
         let radius = self.bounds().radius();
-        let glowing =
-            self.instances.iter().map(|instance| (self.asset.materials[instance.material].emissive, instance.bounds));
-        glowing.filter(|(emissive, _)| emissive.max_element() > 0.0).fold(
+        self.emitting().map(|(index, emissive)| (emissive, self.instances[index].bounds)).fold(
             (0.0, 0.0),
             |(mean, peak), (emissive, bounds)| {
                 (

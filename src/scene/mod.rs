@@ -10,8 +10,10 @@ mod draws;
 mod geometry;
 mod illumination;
 mod images;
+mod layout;
 mod lighting;
 mod materials;
+mod shapes;
 mod sky;
 mod state;
 mod style;
@@ -22,8 +24,9 @@ pub use bounds::Bounds;
 pub use camera::Camera;
 pub use draws::{DrawView, Draws};
 pub use illumination::{Illumination, PlacedLight};
+pub use layout::{Layout, SceneOptions};
 pub use lighting::{CASCADES, Lighting, MOST_SHADOWED_SUNS, ShadowAtlas, Shadows};
-pub use state::{Scene, SceneOptions};
+pub use state::Scene;
 pub use style::Purpose;
 pub use trace::{TextureDetail, Tracer};
 
@@ -42,6 +45,12 @@ pub enum SceneError {
     NoEnvironment,
     #[error("the scene reaches further than single precision can hold")]
     Unbounded,
+}
+
+impl SceneError {
+    fn check_size(what: &'static str, bytes: u64, limit: u64) -> Result<(), Self> {
+        if bytes > limit { Err(Self::TooLarge { what, bytes, limit }) } else { Ok(()) }
+    }
 }
 
 fn list(names: &[String]) -> String {

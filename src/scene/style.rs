@@ -2,7 +2,7 @@
 
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState, Face};
 
-use super::{Scene, geometry::VERTEX_LAYOUT, materials::has_holes, state::Instance};
+use super::{Scene, geometry::VERTEX_LAYOUT, layout::Instance, materials::has_holes};
 use crate::{
     asset::{Alpha, Material, Slot, Topology},
     graph::RasterVariant,
@@ -40,6 +40,7 @@ enum Blend {
 pub(super) struct Style {
     topology: Topology,
     culled: Option<Face>,
+    shaded: bool,
     mirrored: bool,
     holes: bool,
     base_map: bool,
@@ -50,23 +51,23 @@ pub(super) struct Style {
 }
 
 impl Scene {
-    /// `None` if the pass leaves the instance out.
+    /// The style of an instance's material and shape, unmirrored. `None` if the pass leaves them out.
     pub(super) fn style(&self, instance: &Instance, purpose: Purpose) -> Option<Style> {
         let material = &self.asset.materials[instance.material];
         let transmits = material.transmission > 0.0;
-        let topology = || self.geometry.shapes[instance.shape].source(&self.asset).topology;
+        let topology = || self.shapes[instance.shape].source(&self.asset).topology;
         let (wanted, shaded, blend) = match purpose {
             Purpose::GBuffer => (may_be_solid(material), true, Blend::Replace),
             Purpose::Translucent if transmits => (true, true, Blend::Add),
             Purpose::Translucent => (material.alpha == Alpha::Blend, true, Blend::Over),
-            Purpose::Shadow => (topology() == Topology::Triangles, false, Blend::Replace),
-            Purpose::StaticShadow => (topology() == Topology::Triangles && !instance.movable, false, Blend::Replace),
+            Purpose::Shadow | Purpose::StaticShadow => (topology() == Topology::Triangles, false, Blend::Replace),
         };
         let holes = has_holes(material);
         wanted.then(|| Style {
             topology: topology(),
             culled: (shaded && !material.double_sided).then_some(Face::Back),
-            mirrored: shaded && instance.transform.matrix3.determinant() < 0.0,
+            shaded,
+            mirrored: false,
             holes,
             base_map: (shaded || holes) && has_map(material, Slot::BaseColor),
             more_maps: if shaded {
@@ -94,6 +95,15 @@ fn may_be_solid(material: &Material) -> bool {
 }
 
 impl Style {
+    /// Whether the instance turns faces inside out, in a pass that tells them apart.
+    pub fn is_mirrored_by(self, instance: &Instance) -> bool {
+        self.shaded && instance.transform.matrix3.determinant() < 0.0
+    }
+
+    pub fn mirrored(self) -> Self {
+        Self { mirrored: true, ..self }
+    }
+
     pub fn is_textured(self) -> bool {
         self.base_map || self.more_maps
     }

@@ -11,8 +11,9 @@ use std::{
 
 use super::{Host, Source, text};
 use crate::{
+    cvar::GiMode,
     gpu::Gpu,
-    scene::{Scene, TextureDetail},
+    scene::{Layout, Scene, TextureDetail},
 };
 
 const STAGES: [&str; 3] = ["reading and decoding", "uploading", "building the BVH"];
@@ -25,15 +26,17 @@ pub struct Loading {
 }
 
 impl Loading {
-    /// `traced` readies the scene for rays too, which its first frame would otherwise stop to do.
-    pub fn start(host: Arc<dyn Host>, gpu: Gpu, source: Source, traced: Option<TextureDetail>) -> Self {
+    /// It readies the scene for the rays of `mode` too, which its first frame would otherwise stop to do.
+    pub fn start(host: Arc<dyn Host>, gpu: Gpu, source: Source, mode: GiMode) -> Self {
         let stage = Arc::new(AtomicUsize::new(0));
         let (reached, wanted) = (stage.clone(), source.clone());
         let thread = std::thread::spawn(move || {
             let (asset, options) = host.read(&wanted)?;
             reached.store(1, Ordering::Relaxed);
-            let mut scene = Scene::new(&gpu, asset, &options).map_err(text)?;
-            if let Some(detail) = traced {
+            let mut layout = Layout::new(asset, &options).map_err(text)?;
+            layout.begin_tracing(mode);
+            let mut scene = Scene::upload(&gpu, layout, options.environment.as_ref()).map_err(text)?;
+            if let Some(detail) = TextureDetail::of_mode(mode) {
                 reached.store(2, Ordering::Relaxed);
                 // The view that needs the rays meets the same error, and says what it does instead.
                 scene.prepare_tracing(detail).ok();

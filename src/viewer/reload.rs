@@ -1,16 +1,13 @@
 //! Takes in what changes between frames: scenes that have loaded, and edited shaders and pipelines.
 
 use super::{Side, Source, Workbench, error_map::ErrorMap, loader::Loading, log::Tone, text};
-use crate::{
-    cvar::vars,
-    scene::{Scene, TextureDetail},
-};
+use crate::{cvar::vars, scene::Scene};
 
 impl Workbench {
     /// Starts loading a scene. The present one stays until that has worked.
     pub(super) fn load(&mut self, source: Source) {
-        let traced = TextureDetail::of_mode(self.variables.own(Side::A).get(vars::GI_MODE));
-        self.loading = Some(Loading::start(self.host.clone(), self.gpu().clone(), source, traced));
+        let mode = self.variables.own(Side::A).get(vars::GI_MODE);
+        self.loading = Some(Loading::start(self.host.clone(), self.gpu().clone(), source, mode));
     }
 
     pub(super) fn take_in_finished_work(&mut self) {

@@ -27,22 +27,13 @@ pub(super) struct Emitters {
     revision: u64,
 }
 
-fn emitting(scene: &Scene) -> impl Iterator<Item = (usize, f32)> {
-    let radiance = |material: usize| luminance(scene.asset.materials[material].emissive);
-    scene
-        .instances
-        .iter()
-        .enumerate()
-        .map(move |(index, instance)| (index, radiance(instance.material)))
-        .filter(|&(_, radiance)| radiance > 0.0)
-}
-
 impl Emitters {
     pub fn new(scene: &Scene) -> Self {
-        let (corners, powers): (Vec<UVec4>, Vec<f32>) = emitting(scene)
-            .flat_map(|(index, radiance)| {
+        let (corners, powers): (Vec<UVec4>, Vec<f32>) = scene
+            .emitting()
+            .flat_map(|(index, emissive)| {
                 scene.triangles(index, scene.instances[index].transform).map(move |([a, b, c], [i, j, k])| {
-                    (UVec4::new(i, j, k, index as u32), radiance * (b - a).cross(c - a).length() / 2.0)
+                    (UVec4::new(i, j, k, index as u32), luminance(emissive) * (b - a).cross(c - a).length() / 2.0)
                 })
             })
             .filter(|&(_, power)| power > 0.0)
@@ -53,7 +44,7 @@ impl Emitters {
             buffer: create_buffer(&scene.gpu, "emitters", &pack(&emitters), wgpu::BufferUsages::empty()),
             count: emitters.len() as u32,
             power: powers.iter().copied().map(f64::from).sum::<f64>() as f32,
-            scales: emitting(scene).map(|(index, _)| scene.instances[index].transform.matrix3.determinant()).collect(),
+            scales: scene.emitting().map(|(index, _)| scene.instances[index].transform.matrix3.determinant()).collect(),
             revision: scene.revision(),
         }
     }
@@ -61,10 +52,10 @@ impl Emitters {
     /// The table holds areas and no positions, so an emitter that only moves or turns leaves it valid.
     pub fn is_stale(&self, scene: &Scene) -> bool {
         self.revision != scene.revision()
-            && emitting(scene).zip(&self.scales).any(|((index, _), scale)| {
+            && scene.emitting().zip(&self.scales).any(|((index, _), scale)| {
                 let instance = &scene.instances[index];
                 let rescaled = (instance.transform.matrix3.determinant() - scale).abs() > 1e-3 * scale.abs();
-                rescaled || scene.geometry.shapes[instance.shape].deformed_by.is_some()
+                rescaled || scene.shapes[instance.shape].deformed_by.is_some()
             })
     }
 }

@@ -5,14 +5,20 @@ mod bvh;
 mod emitters;
 mod opacity;
 mod probe;
+mod trees;
 
 pub use atlas::TextureDetail;
+pub(super) use trees::PendingTrees;
 
-use super::{Illumination, Scene, SceneError, materials::GpuMaterial, state::GpuInstance};
+use super::{Illumination, Layout, Scene, SceneError, materials::GpuMaterial, state::GpuInstance};
 use crate::{
+    cvar::GiMode,
     gpu::GpuStruct,
     graph::{Buffer, Graph, Pass, Texture},
 };
+
+/// Before the device is known, no BVH is begun whose triangles alone would fill the buffers of most adapters.
+const MOST_EARLY_BYTES: u64 = 1 << 31;
 
 #[derive(Debug, Default)]
 pub(super) struct Traceable {
@@ -53,7 +59,8 @@ impl Scene {
     pub fn prepare_tracing(&mut self, detail: TextureDetail) -> Result<(), SceneError> {
         let mut parts = std::mem::take(&mut self.traceable);
         parts.bvh.take_if(|bvh| bvh.as_ref().is_ok_and(|bvh| bvh.static_revision != self.static_revision()));
-        let result = match parts.bvh.get_or_insert_with(|| bvh::Bvh::new(self)) {
+        let pending = self.pending_trees.take();
+        let result = match parts.bvh.get_or_insert_with(|| bvh::Bvh::new(self, pending)) {
             Ok(bvh) => {
                 bvh.update(self);
                 parts.emitters.take_if(|emitters| emitters.is_stale(self));
@@ -100,12 +107,19 @@ impl Scene {
             ],
         })
     }
+}
+
+impl Layout {
+    /// Starts building the BVH on other threads if `mode` needs it, for [`Scene::prepare_tracing`] to find.
+    pub fn begin_tracing(&mut self, mode: GiMode) {
+        if TextureDetail::of_mode(mode).is_some() && self.pending_trees.is_none() {
+            self.pending_trees = PendingTrees::begin(self, MOST_EARLY_BYTES).ok();
+        }
+    }
 
     /// Whether anything that emits light can move.
     pub fn has_movable_emitters(&self) -> bool {
-        self.instances
-            .iter()
-            .any(|instance| instance.movable && self.asset.materials[instance.material].emissive.max_element() > 0.0)
+        self.emitting().any(|(index, _)| self.instances[index].movable)
     }
 
     /// An instance's triangles: their corners under `transform`, and their indices in the vertex buffer.
@@ -114,7 +128,7 @@ impl Scene {
         instance: usize,
         transform: glam::Affine3A,
     ) -> impl Iterator<Item = ([glam::Vec3; 3], [u32; 3])> {
-        let shape = &self.geometry.shapes[self.instances[instance].shape];
+        let shape = &self.shapes[self.instances[instance].shape];
         let source = shape.source(&self.asset);
         let positions: Vec<_> =
             shape.positions(&self.asset).iter().map(|&point| transform.transform_point3(point)).collect();

@@ -4,9 +4,9 @@ use glam::DVec3;
 use obvhs::{aabb::Aabb, ray::Ray, triangle::Triangle};
 use rayon::prelude::*;
 
-use crate::scene::Scene;
+use crate::scene::Layout;
 
-impl Scene {
+impl Layout {
     /// How far a ray from a point of the file's world space goes before it meets a triangle. It needs no BVH, and
     /// takes milliseconds.
     pub fn distance_along(&self, from: DVec3, direction: DVec3) -> Option<f32> {

@@ -1,0 +1,74 @@
+//! Gives each primitive that a node draws its place among all vertices and indices.
+
+use std::{borrow::Cow, collections::HashMap, ops::Range};
+
+use glam::Vec3;
+
+use super::{Bounds, SceneError, geometry::buffer_bytes};
+use crate::asset::{Asset, Primitive, Vertex};
+
+/// One primitive's place in the buffers. Nodes share it, unless they deform it.
+#[derive(Debug)]
+pub(super) struct Shape {
+    pub mesh: usize,
+    pub primitive: usize,
+    pub first_vertex: u32,
+    pub indices: Range<u32>,
+    /// In its node's space.
+    pub bounds: Bounds,
+    /// The node that skins or morphs it.
+    pub deformed_by: Option<usize>,
+    /// The positions after deforming, and whether they differ from the frame before.
+    pub deformed: Option<(Vec<Vec3>, bool)>,
+}
+
+impl Shape {
+    pub fn source<'a>(&self, asset: &'a Asset) -> &'a Primitive {
+        &asset.meshes[self.mesh].primitives[self.primitive]
+    }
+
+    /// The vertices' present positions, in its node's space.
+    pub fn positions<'a>(&'a self, asset: &Asset) -> Cow<'a, [Vec3]> {
+        match &self.deformed {
+            Some((positions, _)) => positions.into(),
+            None => self.source(asset).vertices.iter().map(|vertex| vertex.position).collect(),
+        }
+    }
+
+    /// Takes on new vertices. Returns where they were before, unless this is a cut.
+    pub fn deform(&mut self, vertices: &[Vertex], cut: bool) -> Option<Vec<Vec3>> {
+        let positions: Vec<Vec3> = vertices.iter().map(|vertex| vertex.position).collect();
+        let before = self.deformed.take().map(|(before, _)| before);
+        let changed = before.as_ref() != Some(&positions);
+        self.bounds = Bounds::around(positions.iter().copied());
+        self.deformed = Some((positions, changed));
+        before.filter(|_| !cut)
+    }
+}
+
+/// A node, and a shape that it draws.
+pub(super) type Placed = (usize, usize);
+
+/// The shapes, and where each is drawn.
+pub(super) fn shapes(asset: &Asset) -> Result<(Vec<Shape>, Vec<Placed>), SceneError> {
+    let (mut shapes, mut placed) = (Vec::new(), Vec::new());
+    let mut known = HashMap::new();
+    let (mut vertex_count, mut index_count) = (0, 0);
+    for (node, mesh) in asset.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.mesh?))) {
+        for (primitive, source) in asset.meshes[mesh].primitives.iter().enumerate() {
+            let deformed_by = asset.deforms(node, source).then_some(node);
+            let shape = *known.entry((mesh, primitive, deformed_by)).or_insert_with(|| {
+                let (first_vertex, first_index) = (vertex_count as u32, index_count as u32);
+                vertex_count += source.vertices.len();
+                index_count += source.indices.len();
+                let bounds = Bounds::around(source.vertices.iter().map(|vertex| vertex.position));
+                let indices = first_index..index_count as u32;
+                shapes.push(Shape { mesh, primitive, first_vertex, indices, bounds, deformed_by, deformed: None });
+                shapes.len() - 1
+            });
+            placed.push((node, shape));
+            SceneError::check_size("vertices", buffer_bytes(vertex_count, index_count), u32::MAX.into())?;
+        }
+    }
+    Ok((shapes, placed))
+}

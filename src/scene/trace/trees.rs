@@ -1,0 +1,170 @@
+//! Builds the trees over a scene's triangles, on the CPU.
+//!
+//! What never moves is merged into one tree in render space, which is much faster to trace than many overlapping
+//! instances. Each other shape has a tree of its own.
+
+use std::{collections::BTreeMap, thread::JoinHandle};
+
+use glam::{Affine3A, Vec3};
+use obvhs::{
+    BvhBuildParams,
+    cwbvh::{CwBvh, builder::build_cwbvh_from_tris},
+    triangle::Triangle,
+};
+use rayon::prelude::*;
+
+use super::opacity::mean_opacity;
+use crate::scene::{Layout, SceneError, materials::has_holes};
+
+pub type Row = [u32; 4];
+/// A triangle, or an instance in the top-level tree. `scene/trace/traverse.wgsl` gives the layouts.
+pub type Leaf = [Row; 4];
+
+const NODE_ROWS: usize = 5;
+const LEAF_ROWS: usize = 4;
+/// Copies of a static shape are merged too while they add fewer triangles than this.
+const MOST_COPIED_TRIANGLES: usize = 500_000;
+
+/// The merged tree, and each other with the instances that share it.
+pub type Trees = (Tree, Vec<(Tree, Vec<usize>)>);
+
+/// Trees that another thread is building.
+#[derive(Debug)]
+pub struct PendingTrees {
+    pub static_revision: u64,
+    /// What their triangles alone take.
+    least_bytes: u64,
+    thread: JoinHandle<Trees>,
+}
+
+impl PendingTrees {
+    /// Fails if the triangles alone take more than `limit` bytes.
+    pub fn begin(scene: &Layout, limit: u64) -> Result<Self, SceneError> {
+        puffin::profile_function!();
+        let (merged, separate) = partition(scene);
+        let built = merged.iter().chain(separate.iter().map(|group| &group[0]));
+        let least_bytes = (built.map(|&index| triangle_count(scene, index)).sum::<usize>() * size_of::<Leaf>()) as u64;
+        SceneError::check_size("triangles", least_bytes, limit)?;
+
+        let merged = Soup::new(scene, &merged, true);
+        let separate: Vec<_> =
+            separate.into_par_iter().map(|group| (Soup::new(scene, &group[..1], false), group)).collect();
+        let build_separate = || separate.into_par_iter().map(|(soup, group)| (soup.build(), group)).collect();
+        // The merged tree takes one thread for long, so it stays out of the pool that the uploads use.
+        let thread = std::thread::spawn(|| {
+            std::thread::scope(|scope| {
+                let separate = scope.spawn(build_separate);
+                (merged.build(), separate.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            })
+        });
+        Ok(Self { static_revision: scene.static_revision(), least_bytes, thread })
+    }
+
+    /// Waits for the trees, unless their triangles alone take more than `limit` bytes.
+    pub fn finish(self, limit: u64) -> Result<Trees, SceneError> {
+        puffin::profile_function!();
+        SceneError::check_size("triangles", self.least_bytes, limit)?;
+        Ok(self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    }
+}
+
+fn triangle_count(scene: &Layout, instance: usize) -> usize {
+    let source = scene.shapes[scene.instances[instance].shape].source(&scene.asset);
+    if source.topology == crate::asset::Topology::Triangles { source.indices.len() / 3 } else { 0 }
+}
+
+pub fn is_deformed(scene: &Layout, instance: usize) -> bool {
+    scene.shapes[scene.instances[instance].shape].deformed_by.is_some()
+}
+
+/// The room that any tree over this many leaves fits in.
+pub fn most_rows(leaves: usize) -> usize {
+    leaves.max(1) * (NODE_ROWS + LEAF_ROWS) + LEAF_ROWS
+}
+
+/// The instances to merge, and the others grouped by shape.
+fn partition(scene: &Layout) -> (Vec<usize>, Vec<Vec<usize>>) {
+    let mut by_shape: BTreeMap<(usize, bool), Vec<usize>> = BTreeMap::new();
+    for (index, instance) in scene.instances.iter().enumerate().filter(|&(index, _)| triangle_count(scene, index) > 0) {
+        by_shape.entry((instance.shape, instance.movable)).or_default().push(index);
+    }
+    let copied = |group: &Vec<usize>| (group.len() - 1) * triangle_count(scene, group[0]);
+    let mut groups: Vec<Vec<usize>> = by_shape.into_values().collect();
+    groups.sort_by_key(copied);
+    let mut total = 0;
+    let (merged, separate): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| {
+        !scene.instances[group[0]].movable && {
+            total += copied(group);
+            total <= MOST_COPIED_TRIANGLES
+        }
+    });
+    (merged.concat(), separate)
+}
+
+/// The triangles of some instances, apart from their scene.
+pub struct Soup {
+    triangles: Vec<Triangle>,
+    leaves: Vec<Leaf>,
+    deforms: bool,
+}
+
+impl Soup {
+    pub fn new(scene: &Layout, instances: &[usize], in_render_space: bool) -> Self {
+        let of_instance = |&index: &usize| {
+            let instance = &scene.instances[index];
+            let transform = if in_render_space { instance.transform } else { Affine3A::IDENTITY };
+            let shape = &scene.shapes[instance.shape];
+            let vertices = &shape.source(&scene.asset).vertices;
+            let material = &scene.asset.materials[instance.material];
+            let flags = u32::from(has_holes(material))
+                | u32::from(!material.double_sided) << 1
+                | u32::from(transform.matrix3.determinant() < 0.0) << 2;
+            scene.triangles(index, transform).map(move |([a, b, c], [i, j, k])| {
+                let corners = [i, j, k].map(|index| &vertices[(index - shape.first_vertex) as usize]);
+                let opacity = mean_opacity(&scene.asset, material, corners);
+                let row = |point: Vec3, last: u32| [point.x.to_bits(), point.y.to_bits(), point.z.to_bits(), last];
+                let leaf = [row(a, flags), row(b - a, opacity.to_bits()), row(c - a, 0), [i, j, k, index as u32]];
+                (Triangle { v0: a.into(), v1: b.into(), v2: c.into() }, leaf)
+            })
+        };
+        let (triangles, leaves) = instances.par_iter().flat_map_iter(of_instance).unzip();
+        Self { triangles, leaves, deforms: instances.iter().any(|&index| is_deformed(scene, index)) }
+    }
+
+    pub fn build(self) -> Tree {
+        let params = if self.deforms {
+            BvhBuildParams::fastest_build()
+        } else {
+            // Split triangles and a wide search take a fifth off a ray in Sponza. More reinsertion gains next to nothing.
+            BvhBuildParams {
+                reinsertion_batch_ratio: 0.05,
+                post_collapse_reinsertion_batch_ratio_multiplier: 0.0,
+                ..BvhBuildParams::slow_build()
+            }
+        };
+        Tree { bvh: build_cwbvh_from_tris(&self.triangles, params, &mut Default::default()), leaves: self.leaves }
+    }
+}
+
+pub struct Tree {
+    pub bvh: CwBvh,
+    pub leaves: Vec<Leaf>,
+}
+
+impl Tree {
+    /// The tree as it lies in the buffer from row `start`: nodes, then leaves, linked by row.
+    pub fn rows(&self, start: u32) -> Vec<Row> {
+        let nodes = if self.leaves.is_empty() { &[Default::default()] } else { self.bvh.nodes.as_slice() };
+        // Leaves start on a multiple of their size, so that none straddles two cache lines.
+        let first_leaf = (start as usize + nodes.len() * NODE_ROWS).next_multiple_of(LEAF_ROWS);
+        let mut rows: Vec<Row> = Vec::new();
+        for &(mut node) in nodes {
+            node.child_base_idx = start + node.child_base_idx * NODE_ROWS as u32;
+            node.primitive_base_idx = first_leaf as u32 + node.primitive_base_idx * LEAF_ROWS as u32;
+            rows.extend(bytemuck::cast::<_, [Row; NODE_ROWS]>(node));
+        }
+        rows.resize(first_leaf - start as usize, [0; 4]);
+        rows.extend(self.bvh.primitive_indices.iter().flat_map(|&index| self.leaves[index as usize]));
+        rows
+    }
+}
