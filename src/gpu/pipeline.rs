@@ -1,7 +1,8 @@
 //! Builds each shader variant's pipeline once.
 
-use std::{borrow::Cow, collections::HashMap, sync::Arc};
+use std::{borrow::Cow, sync::Arc};
 
+use foldhash::HashMap;
 use glam::UVec3;
 
 use super::{Binding, Linked, ShaderError, Shaders};
@@ -50,7 +51,7 @@ pub struct Pipelines {
 
 impl Pipelines {
     pub(crate) fn new(device: &wgpu::Device) -> Self {
-        Self { device: device.clone(), shaders: Shaders::default(), built: HashMap::new() }
+        Self { device: device.clone(), shaders: Shaders::default(), built: HashMap::default() }
     }
 
     /// Takes sources from `shaders` from now on, and rebuilds every pipeline. Added sources stay. If one fails,

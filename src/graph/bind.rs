@@ -1,10 +1,10 @@
-//! Matches a pass's named resources to its shader's bindings, and keeps the bind groups.
+//! Matches a pass's named resources to its shader's bindings, and keeps the bind groups and the views of targets.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{
     GraphError,
-    pass::Declaration,
+    pass::{Declaration, Target, Work},
     resource::{Declared, Object, Part},
 };
 use crate::gpu::{Binding, Pipeline, SamplerKind};
@@ -14,9 +14,12 @@ const FRAMES_KEPT: u8 = 2;
 
 type Key = (wgpu::BindGroupLayout, Vec<(Object, Part)>);
 
-/// A view's bind groups, each with the frames since its last use.
+/// What a view's latest frames bound, each with the frames since its last use.
 #[derive(Debug, Default)]
-pub(super) struct BindGroups(HashMap<Key, (wgpu::BindGroup, u8)>);
+pub(super) struct Bindings {
+    groups: HashMap<Key, (wgpu::BindGroup, u8)>,
+    targets: HashMap<(wgpu::Texture, Part), (wgpu::TextureView, u8)>,
+}
 
 /// What stands behind a frame's handles.
 pub(super) struct Resolved<'a> {
@@ -27,14 +30,20 @@ pub(super) struct Resolved<'a> {
     pub objects: Vec<Option<Object>>,
 }
 
+impl Resolved<'_> {
+    pub fn texture(&self, id: usize) -> Option<&wgpu::Texture> {
+        if let Some(Object::Texture(texture)) = &self.objects[id] { Some(texture) } else { None }
+    }
+}
+
 enum Bound<'a> {
     Sampler(&'a wgpu::Sampler),
     View(wgpu::TextureView),
     Buffer(wgpu::BufferBinding<'a>),
 }
 
-impl BindGroups {
-    pub fn get(
+impl Bindings {
+    pub fn group(
         &mut self,
         frame: &Resolved<'_>,
         pass: &Declaration,
@@ -49,7 +58,7 @@ impl BindGroups {
         let resources = named().map(find).collect::<Result<Vec<_>, _>>()?;
         let objects = resources.iter().filter_map(|each| Some((frame.objects[each.id].clone()?, each.part)));
         let key = (pipeline.layout.clone(), objects.collect());
-        if let Some((group, idle)) = self.0.get_mut(&key) {
+        if let Some((group, idle)) = self.groups.get_mut(&key) {
             *idle = 0;
             return Ok(group.clone());
         }
@@ -77,15 +86,30 @@ impl BindGroups {
         let descriptor =
             wgpu::BindGroupDescriptor { label: Some(&pass.label), layout: &pipeline.layout, entries: &entries };
         let group = frame.device.create_bind_group(&descriptor);
-        self.0.insert(key, (group.clone(), 0));
+        self.groups.insert(key, (group.clone(), 0));
         Ok(group)
     }
 
+    /// The targets of a raster pass, each with its view.
+    pub fn targets(&mut self, frame: &Resolved<'_>, pass: &Declaration) -> Vec<(Target, wgpu::TextureView)> {
+        let Work::Raster { targets, .. } = &pass.work else { return Vec::new() };
+        let viewed = |&target: &Target| {
+            let (texture, part) = (frame.texture(target.texture.id)?, target.texture.part);
+            let create = || (view(texture, part, wgpu::TextureViewDimension::D2), 0);
+            let (view, idle) = self.targets.entry((texture.clone(), part)).or_insert_with(create);
+            *idle = 0;
+            Some((target, view.clone()))
+        };
+        targets.iter().filter_map(viewed).collect()
+    }
+
     pub fn end_frame(&mut self) {
-        self.0.retain(|_, (_, idle)| {
+        let is_recent = |idle: &mut u8| {
             *idle += 1;
             *idle <= FRAMES_KEPT
-        });
+        };
+        self.groups.retain(|_, (_, idle)| is_recent(idle));
+        self.targets.retain(|_, (_, idle)| is_recent(idle));
     }
 }
 
@@ -114,7 +138,7 @@ fn bind<'a>(binding: &Binding, object: &'a Object, part: Part, features: wgpu::F
     }
 }
 
-pub(super) fn view(texture: &wgpu::Texture, part: Part, dimension: wgpu::TextureViewDimension) -> wgpu::TextureView {
+fn view(texture: &wgpu::Texture, part: Part, dimension: wgpu::TextureViewDimension) -> wgpu::TextureView {
     let has_depth = texture.format().has_depth_aspect();
     texture.create_view(&wgpu::TextureViewDescriptor {
         dimension: Some(dimension),

@@ -11,6 +11,8 @@ use crate::gpu::{FieldInfo, GpuStruct, pack};
 
 /// WebGPU's strictest alignment of a buffer binding.
 const BINDING_ALIGNMENT: usize = 256;
+/// A list grows in powers of two from this size, so that its binding seldom changes.
+const LEAST_LIST_BYTES: usize = 8 * BINDING_ALIGNMENT;
 
 /// A texture as last frame left it, and the one to write for the next.
 #[derive(Clone, Copy, Debug)]
@@ -78,6 +80,8 @@ pub struct Graph<'a> {
     pub(super) resources: Vec<Declared>,
     pub(super) passes: Vec<Declaration>,
     pub(super) uploads: Vec<u8>,
+    /// Uploads whose lengths vary. They go after the others, which so keep their offsets, and with them their bind groups.
+    pub(super) lists: Vec<u8>,
     pub(super) exports: Vec<(Name, usize)>,
     pub(super) in_gi: bool,
     exposed: Vec<Exposed>,
@@ -91,6 +95,7 @@ impl<'a> Graph<'a> {
             resources: Vec::new(),
             passes: Vec::new(),
             uploads: Vec::new(),
+            lists: Vec::new(),
             exports: Vec::new(),
             in_gi: false,
             exposed: Vec::new(),
@@ -173,6 +178,14 @@ impl<'a> Graph<'a> {
         let size = (self.uploads.len() - offset).next_multiple_of(16).max(16);
         self.uploads.resize((offset + size).next_multiple_of(BINDING_ALIGNMENT), 0);
         Buffer { id: self.add("upload".into(), Desc::Buffer(size as u64), Source::Upload(offset as u64), fields) }
+    }
+
+    /// A read-only storage array whose length varies from frame to frame. Zeros follow it.
+    pub fn list<T: bytemuck::Pod>(&mut self, items: &[T]) -> Buffer {
+        let (offset, size) = (self.lists.len(), size_of_val(items).next_power_of_two().max(LEAST_LIST_BYTES));
+        self.lists.extend_from_slice(bytemuck::cast_slice(items));
+        self.lists.resize(offset + size, 0);
+        Buffer { id: self.add("list".into(), Desc::Buffer(size as u64), Source::List(offset as u64), None) }
     }
 
     /// Keeps `texture`, and the passes that write it, for [`ViewMemory::export`] to return after the frame.

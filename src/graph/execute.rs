@@ -8,7 +8,7 @@ use super::{
     memory::{Allocation, Export},
     pass::Declaration,
     plan::Plan,
-    record::{Ready, Step, record_steps},
+    record::{Step, record_steps},
     resource::{Declared, Object, Source},
 };
 use crate::gpu::{PassTiming, Pipeline, Pipelines, SamplerKind, Uploader};
@@ -58,16 +58,15 @@ impl Executor {
 
         let frame = Resolved { device: &self.device, samplers: &self.samplers, declared: &graph.resources, objects };
         let memory = &mut *graph.memory;
-        let mut ready: Vec<Vec<Ready>> = Vec::new();
-        for pass in &passes {
-            let bind = |pipeline: Arc<Pipeline>| {
-                memory.bind_groups.get(&frame, pass, &pipeline).map(|group| (pipeline, group))
-            };
-            ready.push(pipelines.by_ref().take(pass.pipelines.len()).map(bind).collect::<Result<_, _>>()?);
+        let mut steps = Vec::with_capacity(passes.len());
+        for &pass in &passes {
+            let bind =
+                |pipeline: Arc<Pipeline>| memory.bindings.group(&frame, pass, &pipeline).map(|group| (pipeline, group));
+            let variants = pipelines.by_ref().take(pass.pipelines.len()).map(bind).collect::<Result<_, _>>()?;
+            steps.push(Step { pass, variants, targets: memory.bindings.targets(&frame, pass) });
         }
 
         let slot = memory.timer.begin(&self.device, passes.len());
-        let steps: Vec<Step<'_>> = passes.iter().copied().zip(ready).collect();
         let stamps = record_steps(encoder, &frame, &steps, slot.as_ref().map(|slot| &slot.queries));
         if let Some(slot) = slot {
             let untimed =
@@ -116,16 +115,18 @@ impl Executor {
         }
         memory.pooled = pooled;
 
+        let first_list = graph.uploads.len() as u64;
+        graph.uploads.append(&mut graph.lists);
         check_uploads(&graph.resources, graph.uploads.len() as u64, &self.device.limits())?;
         let uploads = self.uploader.upload(&self.device, encoder, &graph.uploads);
         let mut objects = Vec::with_capacity(graph.resources.len());
         for (resource, slot) in graph.resources.iter().zip(&plan.slot_of) {
+            let uploaded = |offset| Object::Buffer { buffer: uploads.clone(), offset, size: resource.desc.bytes() };
             objects.push(match resource.source {
                 Source::Transient => slot.map(|slot| memory.pooled[slot].object.clone()),
                 Source::Imported(ref object) => Some(object.clone()),
-                Source::Upload(offset) => {
-                    Some(Object::Buffer { buffer: uploads.clone(), offset, size: resource.desc.bytes() })
-                }
+                Source::Upload(offset) => Some(uploaded(offset)),
+                Source::List(offset) => Some(uploaded(first_list + offset)),
                 Source::Kept { half } => {
                     let entry = memory.kept.get_mut(&resource.name).expect("declaring a kept resource makes its entry");
                     if entry.halves[half].is_none() {
@@ -142,7 +143,7 @@ impl Executor {
 
 /// The lists of what many shadow maps see of many instances can outgrow a buffer.
 fn check_uploads(resources: &[Declared], total: u64, limits: &wgpu::Limits) -> Result<(), GraphError> {
-    let uploads = resources.iter().filter(|resource| matches!(resource.source, Source::Upload(_)));
+    let uploads = resources.iter().filter(|resource| matches!(resource.source, Source::Upload(_) | Source::List(_)));
     let largest = uploads.map(|resource| resource.desc.bytes()).max().unwrap_or(0);
     let sizes = [(largest, limits.max_storage_buffer_binding_size.into()), (total, limits.max_buffer_size)];
     sizes.into_iter().find(|(bytes, limit)| bytes > limit).map_or(Ok(()), |(bytes, limit)| {

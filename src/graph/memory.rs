@@ -1,10 +1,12 @@
 //! What a view holds on the GPU between frames.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::{
     GraphError, Name,
-    bind::BindGroups,
+    bind::Bindings,
     resource::{Desc, Object},
 };
 use crate::gpu::{FrameTiming, Timer};
@@ -82,7 +84,7 @@ pub struct ViewMemory {
     /// The pool itself holds weak references: a pooled resource lives while some view's latest frame used it.
     pub(super) pooled: Vec<Arc<Allocation>>,
     pub(super) exports: Vec<Export>,
-    pub(super) bind_groups: BindGroups,
+    pub(super) bindings: Bindings,
     pub(super) timer: Timer,
     pub(super) uses: Vec<MemoryUse>,
 }
@@ -91,7 +93,7 @@ impl ViewMemory {
     /// Forgets all history, as after a camera cut.
     pub fn clear(&mut self) {
         self.kept.clear();
-        self.bind_groups = BindGroups::default();
+        self.bindings = Bindings::default();
     }
 
     /// The texture that the latest frame exported under this name. The first frame that no longer exports it clears
@@ -152,6 +154,6 @@ impl ViewMemory {
             entry.written = entry.claimed.take().map(|half| (half, entry.stamp));
             entry.written.is_some()
         });
-        self.bind_groups.end_frame();
+        self.bindings.end_frame();
     }
 }

@@ -4,26 +4,24 @@ use std::sync::Arc;
 
 use super::{
     Command,
-    bind::{Resolved, view},
+    bind::Resolved,
     pass::{Declaration, Target, Work},
     resource::Object,
 };
 use crate::gpu::{Pipeline, Program};
 
 /// A pipeline with its bind group.
-pub(super) type Ready = (Arc<Pipeline>, wgpu::BindGroup);
+type Ready = (Arc<Pipeline>, wgpu::BindGroup);
 
-/// A pass with each of its variants.
-pub(super) type Step<'a> = (&'a Declaration, Vec<Ready>);
+/// A pass with all that it binds.
+pub(super) struct Step<'a> {
+    pub pass: &'a Declaration,
+    pub variants: Vec<Ready>,
+    pub targets: Vec<(Target, wgpu::TextureView)>,
+}
 
 /// A query set, and the index of a pass's first timestamp in it.
 type Stamps<'a> = Option<(&'a wgpu::QuerySet, u32)>;
-
-impl Resolved<'_> {
-    pub fn texture(&self, id: usize) -> Option<&wgpu::Texture> {
-        if let Some(Object::Texture(texture)) = &self.objects[id] { Some(texture) } else { None }
-    }
-}
 
 /// Records the passes in order. Returns the indices of each one's first and last timestamp.
 ///
@@ -37,14 +35,14 @@ pub(super) fn record_steps(
 ) -> Vec<[u32; 2]> {
     let can_share =
         queries.is_none() || frame.device.features().contains(wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES);
-    let computes = |(pass, _): &Step<'_>| !matches!(pass.work, Work::Raster { .. });
+    let computes = |step: &Step<'_>| !matches!(step.pass.work, Work::Raster { .. });
     let mut pairs = Vec::new();
     let mut first = 0;
     for run in steps.chunk_by(|a, b| can_share && computes(a) && computes(b)) {
-        let (stamps, (pass, ready)) = (queries.map(|queries| (queries, first)), &run[0]);
-        match &pass.work {
-            Work::Raster { targets, commands } => {
-                run_commands(&mut begin_raster(encoder, frame, &pass.label, targets, stamps), commands, ready)
+        let (stamps, step) = (queries.map(|queries| (queries, first)), &run[0]);
+        match &step.pass.work {
+            Work::Raster { commands, .. } => {
+                run_commands(&mut begin_raster(encoder, step, stamps), commands, &step.variants)
             }
             _ => dispatch_all(encoder, frame, run, stamps),
         }
@@ -57,19 +55,19 @@ pub(super) fn record_steps(
 
 fn dispatch_all(encoder: &mut wgpu::CommandEncoder, frame: &Resolved<'_>, run: &[Step<'_>], stamps: Stamps<'_>) {
     let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-        label: Some(if let [(only, _)] = run { &only.label } else { "compute" }),
+        label: Some(if let [only] = run { &only.pass.label } else { "compute" }),
         timestamp_writes: stamps.map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: Some(first),
             end_of_pass_write_index: Some(first + run.len() as u32),
         }),
     });
-    for (index, (pass, ready)) in (0..).zip(run) {
+    for (index, Step { pass, variants, .. }) in (0..).zip(run) {
         if let Some((queries, first)) = stamps.filter(|_| index > 0) {
             compute.write_timestamp(queries, first + index);
         }
         compute.push_debug_group(&pass.label);
-        dispatch(&mut compute, frame, pass, &ready[0]);
+        dispatch(&mut compute, frame, pass, &variants[0]);
         compute.pop_debug_group();
     }
 }
@@ -94,21 +92,15 @@ fn dispatch(compute: &mut wgpu::ComputePass<'_>, frame: &Resolved<'_>, pass: &De
 
 fn begin_raster<'e>(
     encoder: &'e mut wgpu::CommandEncoder,
-    frame: &Resolved<'_>,
-    label: &str,
-    targets: &[Target],
+    step: &Step<'_>,
     stamps: Stamps<'_>,
 ) -> wgpu::RenderPass<'e> {
     fn operations<V: Default>(target: &Target) -> wgpu::Operations<V> {
         let load = if target.clear { wgpu::LoadOp::Clear(V::default()) } else { wgpu::LoadOp::Load };
         wgpu::Operations { load, store: wgpu::StoreOp::Store }
     }
-    let (depths, colors): (Vec<_>, Vec<_>) = targets
-        .iter()
-        .filter_map(|target| {
-            Some((target, view(frame.texture(target.texture.id)?, target.texture.part, wgpu::TextureViewDimension::D2)))
-        })
-        .partition(|(target, _)| target.texture.desc.format.has_depth_aspect());
+    let (depths, colors): (Vec<_>, Vec<_>) =
+        step.targets.iter().partition(|(target, _)| target.texture.desc.format.has_depth_aspect());
     let colors: Vec<_> = colors
         .iter()
         .map(|(target, view)| {
@@ -121,7 +113,7 @@ fn begin_raster<'e>(
         })
         .collect();
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        label: Some(label),
+        label: Some(&step.pass.label),
         color_attachments: &colors,
         depth_stencil_attachment: depths.first().map(|(target, view)| wgpu::RenderPassDepthStencilAttachment {
             view,

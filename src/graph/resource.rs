@@ -149,6 +149,8 @@ pub(super) enum Source {
     Imported(Object),
     /// This frame's upload buffer, at this offset.
     Upload(u64),
+    /// The same, at this offset after the last upload.
+    List(u64),
 }
 
 #[derive(Clone, Debug)]

@@ -152,8 +152,8 @@ impl Scene {
         let Recording { commands, styles, items, .. } = recording;
         let matrices: Vec<Mat4> = views.iter().map(|view| view.clip_from_world).collect();
         let bindings = [
-            ("draw_items", graph.upload(None, |bytes| bytes.extend(bytemuck::cast_slice(&items)))),
-            ("draw_views", graph.upload(None, |bytes| bytes.extend(bytemuck::cast_slice(&matrices)))),
+            ("draw_items", graph.list(&items)),
+            ("draw_views", graph.list(&matrices)),
             ("instances", graph.import_buffer("instances", &self.instance_buffer, Some(GpuInstance::FIELDS))),
             ("materials", graph.import_buffer("materials", &self.materials.buffer, Some(GpuMaterial::FIELDS))),
         ];

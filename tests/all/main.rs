@@ -12,4 +12,5 @@ mod pipelines;
 mod reference;
 mod shaders;
 mod stages;
+mod steady;
 mod viewer;

@@ -1,0 +1,72 @@
+//! A steady frame creates nothing on the device. wgpu logs each object that it creates, which is how that is seen.
+
+use std::cell::RefCell;
+
+use wgpu_ssgi::{
+    cvar::GiMode,
+    gpu::{Gpu, GpuOptions},
+    renderer::{Offscreen, Sway, View},
+    scene::Scene,
+};
+
+use crate::common::{Builder, camera, lambert, settings};
+
+thread_local! {
+    /// What this thread has created, while it is watched.
+    static CREATED: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
+}
+
+struct Watcher;
+
+impl log::Log for Watcher {
+    fn enabled(&self, _: &log::Metadata) -> bool {
+        true
+    }
+
+    fn log(&self, record: &log::Record) {
+        CREATED.with_borrow_mut(|created| {
+            let Some(created) = created else { return };
+            let line = record.args().to_string();
+            created.extend((line.contains("::create_") && !line.contains("command_encoder")).then_some(line));
+        });
+    }
+
+    fn flush(&self) {}
+}
+
+fn created_by(work: impl FnOnce()) -> Vec<String> {
+    CREATED.set(Some(Vec::new()));
+    work();
+    CREATED.take().unwrap()
+}
+
+#[test]
+fn a_moving_camera_needs_no_new_texture_buffer_bind_group_or_pipeline() {
+    log::set_logger(&Watcher).unwrap();
+    log::set_max_level(log::LevelFilter::Trace);
+    // The row of blocks reaches beyond the view, so that the lists of draws change as the camera turns.
+    let room = Builder::default().room([-4.0; 3], [4.0; 3], lambert([0.5; 3])).lamp([0.0; 3], 1.0);
+    let blocks = (-38..38).map(|place| place as f32 / 10.0);
+    let row = blocks.fold(room, |scene, x| scene.block([x, -1.0, -2.0], [x + 0.05, 0.0, -1.9], lambert([0.5; 3])));
+    // On a shared device another test's thread may hold this one's buffers back for a frame.
+    let gpu = Gpu::new(&GpuOptions { default_limits: true, ..Default::default() }).unwrap();
+    let mut scene = Scene::new(&gpu, row.into(), &Default::default()).unwrap();
+    let sway = Sway::new(&scene, camera([1.5, 0.0, 1.0], [1.5, 0.0, 0.0]));
+    let mut offscreen = Offscreen::new(&gpu);
+    for mode in GiMode::ALL {
+        let words = format!("gi.mode={mode} bloom.strength=0.03");
+        let mut view = View::new([32, 18].into(), sway.at(0)).with_settings(settings(&words));
+        let mut play = |frames: std::ops::Range<i64>| {
+            for frame in frames {
+                view.camera = sway.at(8 * frame);
+                offscreen.frame(&mut scene, &mut view).unwrap();
+                gpu.wait(None).unwrap();
+            }
+            offscreen.renderer.pipelines().keys().count()
+        };
+        let mut pipelines = [0; 2];
+        assert!(!created_by(|| pipelines[0] = play(0..4)).is_empty());
+        assert_eq!(created_by(|| pipelines[1] = play(4..20)), [""; 0], "{mode}");
+        assert_eq!(pipelines[0], pipelines[1], "{mode}");
+    }
+}
