@@ -95,7 +95,7 @@ pub fn number(text: &str) -> Result<f64, String> {
 }
 
 pub fn positive(text: &str) -> Result<f64, String> {
-    Some(number(text)?).filter(|&number| number >= 1e-6).ok_or_else(|| "expected a number above 0, from 1e-6 up".into())
+    Some(number(text)?).filter(|&number| number > 1e-15).ok_or_else(|| "expected a number above 0".into())
 }
 
 fn point(text: &str) -> Result<DVec3, String> {
