@@ -33,7 +33,8 @@ const LOBE_SHARE = 0.3;
 
 // The filter widens while a new frame differs from a settled history by more than this share, and else narrows.
 const TOLERATED_NOISE = 0.18;
-const SETTLED_AGE = 32.0;
+// Any older, and the wide filter that follows a change of light would hold back a tenth of that change.
+const SETTLED_AGE = 8.0;
 
 // One step a frame towards the least blur that keeps the noise tolerable. Young history tolerates less.
 fn next_blur(blur: u32, history: History, fresh: vec3f) -> u32 {
