@@ -15,6 +15,7 @@ import cases
 import modes
 import reference
 import scaling
+import sequences
 import settling
 from program import Failure, Program
 from report import Report
@@ -29,6 +30,7 @@ SECTIONS: dict[str, Section] = {
     "settling": settling.run,
     "reference": reference.run,
     "scaling": scaling.run,
+    "sequences": sequences.run,
 }
 
 

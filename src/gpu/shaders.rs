@@ -65,7 +65,9 @@ impl Shaders {
     /// Links `shader` with its imports, with the `@if` flags in `features` on, and validates it.
     pub fn link(&self, shader: &str, features: &[&str]) -> Result<Linked, ShaderError> {
         let failed = |cause: String| ShaderError { shader: shader.into(), cause };
-        let mut options = wesl::CompileOptions::default();
+        // naga checks every result. The linker's own checks name mistakes better, but take two fifths of its time.
+        let validate = self.folder.is_some() || !self.added.is_empty();
+        let mut options = wesl::CompileOptions { validate, ..Default::default() };
         options.features.flags.extend(features.iter().map(|&name| (name.to_owned(), true.into())));
         let root = ModulePath::new(PathOrigin::Absolute, shader.split('/').map(String::from).collect());
         // Names stay as written, because passes bind resources by name.
