@@ -5,7 +5,8 @@ use std::f32::consts::PI;
 use glam::{DVec3, Vec3};
 use wgpu_ssgi::{
     asset::{Environment, Material, Transform},
-    scene::{Scene, SceneOptions},
+    cvar::GiMode,
+    scene::{Layout, Scene, SceneOptions},
 };
 
 use crate::common::{Builder, Rig, camera, difference, gpu, lambert, mean};
@@ -79,6 +80,17 @@ fn a_moved_instance_is_traced_where_it_is_and_restarts_the_picture() {
     let (moved, built_there) = (rig.run(4), traced(scene(0.5), "").run(4));
     assert_eq!(rig.view.samples(), 4);
     assert!(difference(&moved, &built_there) < 0.002 && difference(&before, &built_there) > 0.05);
+
+    // A BVH that was begun before the upload serves only if nothing in it has moved since.
+    for (x, wanted) in [(None, before), (Some(0.5), built_there)] {
+        let mut layout = Layout::new(scene(0.0).into(), &Default::default()).unwrap();
+        layout.begin_tracing(GiMode::Reference);
+        if let Some(x) = x {
+            layout.set_transform(1, Transform { translation: DVec3::X * x, ..Default::default() }).unwrap();
+        }
+        rig.scene = Scene::upload(gpu(), layout, None).unwrap();
+        assert!(difference(&rig.run(4), &wanted) < 0.002, "{x:?}");
+    }
 }
 
 #[test]

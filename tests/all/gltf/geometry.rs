@@ -20,6 +20,24 @@ fn a_mirrored_node_shows_and_lights_its_front() {
 }
 
 #[test]
+fn instances_of_one_mesh_are_each_drawn_mirrored_or_not_and_move_alone() {
+    let mut scene = square(Builder::default(), 0.0, 0.3, lambert([0.5; 3]));
+    let at_x = |x: f64, y: f64, mirror: f64| Transform {
+        translation: DVec3::new(x, y, 0.0),
+        scale: DVec3::new(mirror, 1.0, 1.0),
+        ..Default::default()
+    };
+    let instance = |(x, mirror)| Node { mesh: Some(0), transform: at_x(x, 0.0, mirror), ..Default::default() };
+    scene.0.nodes = [(-1.0, -1.0), (0.0, 1.0), (1.0, -1.0)].map(instance).into();
+    let mut rig = rig(scene.sun([0.0, 0.0, -1.0], PI), "");
+    rig.scene.set_transform(1, at_x(0.0, 1.0, 1.0)).unwrap();
+    let picture = rig.run(1);
+    for (x, y, grey) in [(-1.0, 0.0, 0.5), (0.0, 0.0, 0.0), (0.0, 1.0, 0.5), (1.0, 0.0, 0.5)] {
+        assert_near(at(&picture, x, y), [grey; 3], 0.01);
+    }
+}
+
+#[test]
 fn a_scene_opens_the_same_at_any_scale_and_offset() {
     let opened = |scale: f64, offset: f64| {
         let mut scene = card().block([-0.4, -0.4, 0.0], [0.4, 0.4, 0.6], lambert([0.8, 0.2, 0.2]));
