@@ -1,4 +1,4 @@
-"""Writes larger forms of Sponza: with more triangles, with many instances, and with many lights."""
+"""Writes larger forms of Sponza: with more triangles, with many instances, with many lights, and with a mesh that deforms."""
 
 import copy
 import itertools
@@ -13,11 +13,12 @@ import numpy as np
 Json = dict[str, Any]
 Vec = tuple[float, float, float]
 
-FLOAT, UNSIGNED_SHORT = 5126, 5123
+FLOAT, UNSIGNED_SHORT, UNSIGNED_INT = 5126, 5123, 5125
 # The corners of the box that the nave and its aisles fill, in metres.
 HALL: tuple[Vec, Vec] = ((-13, 0.5, -5), (13, 7, 5))
 # Where the copies stand: beside and behind the original, clear of its 30 by 18 m.
 COPY_OFFSETS = [(45.0 * row, 0.0, 30.0 * column) for row in (0, 1) for column in range(-2, 3) if row or column]
+TENFOLD, CROWDED = "ten Sponzas", "Sponza with 10,000 instances"
 INSTANCE_RADIUS = 0.04
 LIGHT = {"type": "point", "intensity": 10, "range": 2.5}
 
@@ -128,3 +129,40 @@ def with_lamps(source: Path, folder: Path, counts: tuple[int, int, int]) -> Path
     for place in hall_grid(counts):
         document.add_node({"translation": place, "extensions": {"KHR_lights_punctual": {"light": 0}}})
     return document.save()
+
+
+def with_cloth(source: Path, folder: Path, side: int) -> Path:
+    """Hangs a sheet of `side` by `side` quads across the nave, which a morph target waves once a second."""
+    document = Document(source, folder)
+    across, up = (each.ravel() for each in np.meshgrid(*[np.linspace(-1, 1, side + 1)] * 2))
+    corners = (np.arange(side)[:, None] * (side + 1) + np.arange(side)).reshape(-1, 1)
+    faces = (corners + [0, 1, side + 2, 0, side + 2, side + 1]).astype("<u4")
+
+    def vectors(*columns: Any) -> int:
+        rows = np.stack(np.broadcast_arrays(across, *columns)[1:], 1).astype("<f4")
+        ends = {"min": rows.min(0).tolist(), "max": rows.max(0).tolist()}
+        return document.add_accessor(rows.tobytes(), type="VEC3", componentType=FLOAT, count=len(rows), **ends)
+
+    def scalars(*values: float) -> int:
+        data, ends = np.array(values, "<f4").tobytes(), {"min": [min(values)], "max": [max(values)]}
+        return document.add_accessor(data, type="SCALAR", componentType=FLOAT, count=len(values), **ends)
+
+    primitive = {
+        "attributes": {"POSITION": vectors(0.1 * np.sin(4 * up), up, -across), "NORMAL": vectors(1, 0, 0)},
+        "indices": document.add_accessor(faces.tobytes(), type="SCALAR", componentType=UNSIGNED_INT, count=faces.size),
+        "targets": [{"POSITION": vectors(0.2 * np.sin(4 * across), 0, 0)}],
+    }
+    document.add_node({"mesh": document.append("meshes", {"primitives": [primitive]}), "translation": [0, 2, 0]})
+    channel = {"sampler": 0, "target": {"node": len(document.root["nodes"]) - 1, "path": "weights"}}
+    sampler = {"input": scalars(0, 0.5, 1), "output": scalars(-1, 1, -1)}
+    document.root["animations"] = [{"channels": [channel], "samplers": [sampler]}]
+    return document.save()
+
+
+def every(source: Path, scratch: Path) -> dict[str, Path]:
+    """The forms with more geometry, by name."""
+    return {
+        TENFOLD: tenfold(source, scratch / "tenfold"),
+        CROWDED: with_instances(source, scratch / "instances", (100, 10, 10)),
+        "Sponza with 51,200 morphing triangles": with_cloth(source, scratch / "cloth", 160),
+    }

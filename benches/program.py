@@ -99,11 +99,11 @@ class Program:
         self.scratch = scratch
 
     def adapter(self) -> str:
-        return str(self._bench(Shot(size=(64, 36)), ["off"], 1)["adapter"])
+        return str(self.figures(Shot(size=(64, 36)), ["off"], 1)["adapter"])
 
     def bench(self, shot: Shot, modes: Sequence[str], frames: int = TIMED_FRAMES) -> dict[str, Timing]:
         """Times the modes in one process. The camera sways unless the shot has `--still`."""
-        timed = self._bench(shot, modes, frames)["modes"]
+        timed = self.figures(shot, modes, frames)["modes"]
         return {mode: Timing.from_json(timed[mode]) for mode in modes}
 
     def render(self, shot: Shot, frames: int, suffix: str = ".exr") -> Render:
@@ -115,7 +115,8 @@ class Program:
     def render_command(self, shot: Shot, frames: int, picture: Path) -> list[str | Path]:
         return [self.binary, "render", *shot.words(), "--frames", str(frames), "-o", picture]
 
-    def _bench(self, shot: Shot, modes: Sequence[str], frames: int) -> Any:
+    def figures(self, shot: Shot, modes: Sequence[str], frames: int) -> Any:
+        """The JSON of `ssgi bench`."""
         file = self.scratch / "bench.json"
         options = ["--modes", ",".join(modes), "--frames", str(frames), "--json", str(file)]
         output_of([self.binary, "bench", *shot.words(), *options])

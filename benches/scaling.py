@@ -72,10 +72,9 @@ def frame_checks(program: Program, sponza: Shot, timing: Timing) -> Iterator[Che
 
 
 def scene_checks(program: Program, sponza: Shot, start: Render, timing: Timing) -> Iterator[Check]:
-    source = scene_of(sponza)
-    tenfold = large_scenes.tenfold(source, program.scratch / "tenfold")
-    crowded = large_scenes.with_instances(source, program.scratch / "instances", (100, 10, 10))
-    for name, scene, most_gi in (("ten Sponzas", tenfold, 1.5), ("Sponza with 10,000 instances", crowded, None)):
+    for name, scene in large_scenes.every(scene_of(sponza), program.scratch).items():
+        most_gi = 1.5 if name == large_scenes.TENFOLD else None
+        most_cpu = 2 if name in (large_scenes.TENFOLD, large_scenes.CROWDED) else None
         shot = replace(sponza, scene=scene)
         own_start, own = best_start(program, shot, 2), program.bench(shot, ["hybrid"])["hybrid"]
         yield Check(f"{name}, start", own_start.seconds, SECONDS)
@@ -83,7 +82,7 @@ def scene_checks(program: Program, sponza: Shot, start: Render, timing: Timing) 
         yield Check(f"{name}, peak memory", own_start.peak_megabytes, MEGABYTES)
         memory = own_start.peak_megabytes / start.peak_megabytes
         yield Check(f"{name}, peak memory against Sponza", memory, TIMES, most=11)
-        yield Check(f"{name}, CPU time for a frame", own.cpu_ms, MS, most=2)
+        yield Check(f"{name}, CPU time for a frame", own.cpu_ms, MS, most=most_cpu)
         yield Check(f"{name}, hybrid's GI time", own.gi_ms, MS)
         yield Check(f"{name}, hybrid's GI time against Sponza", own.gi_ms / timing.gi_ms, TIMES, most=most_gi)
 

@@ -2,9 +2,9 @@
 
 use std::f32::consts::PI;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Mat4, Vec3};
 use wgpu_ssgi::{
-    asset::{Environment, Material, Transform},
+    asset::{Environment, Material, Skin, Transform},
     cvar::GiMode,
     scene::{Layout, Scene, SceneOptions},
 };
@@ -90,6 +90,25 @@ fn a_moved_instance_is_traced_where_it_is_and_restarts_the_picture() {
         }
         rig.scene = Scene::upload(gpu(), layout, None).unwrap();
         assert!(difference(&rig.run(4), &wanted) < 0.002, "{x:?}");
+    }
+}
+
+#[test]
+fn a_skinned_mesh_is_traced_as_it_is_posed() {
+    let scene = |x: f32| {
+        floor(lambert([0.5; 3]))
+            .block([x - 0.2, 0.0, -0.2], [x + 0.2, 0.4, 0.2], lambert([0.9; 3]))
+            .lamp([0.3, 1.0, 0.4], 3.0)
+    };
+    let mut skinned = scene(0.0);
+    skinned.0.nodes.push(Default::default());
+    skinned.0.nodes[1].skin = Some(0);
+    skinned.0.skins.push(Skin { joints: vec![(3, Mat4::IDENTITY)] });
+    skinned.0.meshes[1].primitives[0].influences = vec![(0, 1.0); 24];
+    let mut rig = traced(skinned, "");
+    for x in [0.0, 0.5, -0.4] {
+        rig.scene.set_transform(3, Transform { translation: DVec3::X * x, ..Default::default() }).unwrap();
+        assert!(difference(&rig.run(4), &traced(scene(x as f32), "").run(4)) < 0.002, "{x}");
     }
 }
 

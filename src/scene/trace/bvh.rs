@@ -6,7 +6,7 @@ use glam::Affine3A;
 use obvhs::{BvhBuildParams, aabb::Aabb, cwbvh::builder::build_cwbvh};
 use rayon::prelude::*;
 
-use super::trees::{Leaf, PendingTrees, Row, Soup, Tree, is_deformed, most_rows};
+use super::trees::{Leaf, PendingTrees, Row, Tree, is_deformed, most_rows};
 use crate::scene::{Scene, SceneError, state::rows, upload::create_buffer};
 
 /// As an instance index: the triangles name their own instances.
@@ -23,6 +23,8 @@ pub(super) struct Bvh {
     merged: Option<Aabb>,
     /// For each shape with a tree of its own: the tree's row, and the instances.
     separate: Vec<(u32, Vec<usize>)>,
+    /// For each of those that is deformed: its index, and the tree with its row.
+    deformed: Vec<(usize, u32, Tree)>,
 }
 
 impl Bvh {
@@ -35,12 +37,13 @@ impl Bvh {
         let (merged, separate) = pending.map_or_else(|| PendingTrees::begin(scene, limit), Ok)?.finish(limit)?;
 
         let mut all = merged.rows(0);
-        let mut placed = Vec::new();
+        let (mut placed, mut deformed) = (Vec::new(), Vec::new());
         for (tree, group) in separate {
             let start = all.len();
             all.extend(tree.rows(start as u32));
             if is_deformed(scene, group[0]) {
                 all.resize(start + most_rows(tree.leaves.len()), [0; 4]);
+                deformed.push((scene.instances[group[0]].shape, start as u32, tree));
             }
             placed.push((start as u32, group));
         }
@@ -57,6 +60,7 @@ impl Bvh {
             revision: None,
             merged: (!merged.leaves.is_empty()).then_some(merged.bvh.total_aabb),
             separate: placed,
+            deformed,
         })
     }
 
@@ -64,18 +68,20 @@ impl Bvh {
         !self.separate.is_empty()
     }
 
-    /// Rebuilds the trees of deformed shapes and the top level, if anything has moved.
+    /// Refits the trees of deformed shapes and rebuilds the top level, if anything has moved.
     pub fn update(&mut self, scene: &Scene) {
         if !self.has_two_levels() || self.revision.replace(scene.revision()) == Some(scene.revision()) {
             return;
         }
         puffin::profile_function!();
-        let write = |start: u32, tree: Tree| {
+        let write = |start: u32, tree: &Tree| {
             let offset = u64::from(start) * size_of::<Row>() as u64;
             scene.gpu.queue.write_buffer(&self.buffer, offset, bytemuck::cast_slice(&tree.rows(start)));
         };
-        let deformed = self.separate.par_iter().filter(|(_, group)| is_deformed(scene, group[0]));
-        deformed.for_each(|(start, group)| write(*start, Soup::new(scene, group, false).build()));
+        self.deformed.par_iter_mut().for_each(|(shape, start, tree)| {
+            tree.follow(&scene.shapes[*shape]);
+            write(*start, tree);
+        });
 
         let leaf = |inverse: Affine3A, start: u32, instance: u32| {
             let [x, y, z]: [Row; 3] = bytemuck::cast(rows(&inverse));
@@ -90,9 +96,7 @@ impl Bvh {
             })
             .chain(self.merged.map(|bounds| (bounds, leaf(Affine3A::IDENTITY, 0, MERGED))))
             .unzip();
-        write(
-            self.root,
-            Tree { bvh: build_cwbvh(&boxes, BvhBuildParams::fastest_build(), &mut Default::default()), leaves },
-        );
+        let top = build_cwbvh(&boxes, BvhBuildParams::fastest_build(), &mut Default::default());
+        write(self.root, &Tree::new(top, leaves));
     }
 }

@@ -5,6 +5,7 @@ mod bvh;
 mod emitters;
 mod opacity;
 mod probe;
+mod refit;
 mod trees;
 
 pub use atlas::TextureDetail;

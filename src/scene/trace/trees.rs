@@ -13,8 +13,8 @@ use obvhs::{
 };
 use rayon::prelude::*;
 
-use super::opacity::mean_opacity;
-use crate::scene::{Layout, SceneError, materials::has_holes};
+use super::{opacity::mean_opacity, refit::refit};
+use crate::scene::{Layout, SceneError, materials::has_holes, shapes::Shape};
 
 pub type Row = [u32; 4];
 /// A triangle, or an instance in the top-level tree. `scene/trace/traverse.wgsl` gives the layouts.
@@ -24,6 +24,8 @@ const NODE_ROWS: usize = 5;
 const LEAF_ROWS: usize = 4;
 /// Copies of a static shape are merged too while they add fewer triangles than this.
 const MOST_COPIED_TRIANGLES: usize = 500_000;
+/// The tree of a deformed shape is refitted until it is this many times as loose as when it was built.
+const MOST_LOOSENING: f32 = 2.0;
 
 /// The merged tree, and each other with the instances that share it.
 pub type Trees = (Tree, Vec<(Tree, Vec<usize>)>);
@@ -101,15 +103,23 @@ fn partition(scene: &Layout) -> (Vec<usize>, Vec<Vec<usize>>) {
     (merged.concat(), separate)
 }
 
+/// Writes a corner and two edges into a leaf.
+fn place_leaf(leaf: &mut Leaf, [a, b, c]: [Vec3; 3]) -> Triangle {
+    for (row, vector) in leaf.iter_mut().zip([a, b - a, c - a]) {
+        row[..3].copy_from_slice(&vector.to_array().map(f32::to_bits));
+    }
+    Triangle { v0: a.into(), v1: b.into(), v2: c.into() }
+}
+
 /// The triangles of some instances, apart from their scene.
-pub struct Soup {
+struct Soup {
     triangles: Vec<Triangle>,
     leaves: Vec<Leaf>,
     deforms: bool,
 }
 
 impl Soup {
-    pub fn new(scene: &Layout, instances: &[usize], in_render_space: bool) -> Self {
+    fn new(scene: &Layout, instances: &[usize], in_render_space: bool) -> Self {
         let of_instance = |&index: &usize| {
             let instance = &scene.instances[index];
             let transform = if in_render_space { instance.transform } else { Affine3A::IDENTITY };
@@ -119,52 +129,81 @@ impl Soup {
             let flags = u32::from(has_holes(material))
                 | u32::from(!material.double_sided) << 1
                 | u32::from(transform.matrix3.determinant() < 0.0) << 2;
-            scene.triangles(index, transform).map(move |([a, b, c], [i, j, k])| {
+            scene.triangles(index, transform).map(move |(points, [i, j, k])| {
                 let corners = [i, j, k].map(|index| &vertices[(index - shape.first_vertex) as usize]);
                 let opacity = mean_opacity(&scene.asset, material, corners);
-                let row = |point: Vec3, last: u32| [point.x.to_bits(), point.y.to_bits(), point.z.to_bits(), last];
-                let leaf = [row(a, flags), row(b - a, opacity.to_bits()), row(c - a, 0), [i, j, k, index as u32]];
-                (Triangle { v0: a.into(), v1: b.into(), v2: c.into() }, leaf)
+                let mut leaf = [[0, 0, 0, flags], [0, 0, 0, opacity.to_bits()], [0; 4], [i, j, k, index as u32]];
+                (place_leaf(&mut leaf, points), leaf)
             })
         };
         let (triangles, leaves) = instances.par_iter().flat_map_iter(of_instance).unzip();
         Self { triangles, leaves, deforms: instances.iter().any(|&index| is_deformed(scene, index)) }
     }
 
-    pub fn build(self) -> Tree {
-        let params = if self.deforms {
-            BvhBuildParams::fastest_build()
-        } else {
-            // Split triangles and a wide search take a fifth off a ray in Sponza. More reinsertion gains next to nothing.
-            BvhBuildParams {
-                reinsertion_batch_ratio: 0.05,
-                post_collapse_reinsertion_batch_ratio_multiplier: 0.0,
-                ..BvhBuildParams::slow_build()
-            }
+    fn build(self) -> Tree {
+        if self.deforms {
+            return Tree::refittable(&self.triangles, self.leaves);
+        }
+        // Split triangles and a wide search take a fifth off a ray in Sponza. More reinsertion gains next to nothing.
+        let params = BvhBuildParams {
+            reinsertion_batch_ratio: 0.05,
+            post_collapse_reinsertion_batch_ratio_multiplier: 0.0,
+            ..BvhBuildParams::slow_build()
         };
-        Tree { bvh: build_cwbvh_from_tris(&self.triangles, params, &mut Default::default()), leaves: self.leaves }
+        Tree::new(build_cwbvh_from_tris(&self.triangles, params, &mut Default::default()), self.leaves)
     }
 }
 
 pub struct Tree {
     pub bvh: CwBvh,
     pub leaves: Vec<Leaf>,
+    /// How loose refitting may make it.
+    loosest: f32,
+}
+
+impl std::fmt::Debug for Tree {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Tree of {} leaves", self.leaves.len())
+    }
 }
 
 impl Tree {
+    pub fn new(bvh: CwBvh, leaves: Vec<Leaf>) -> Self {
+        Self { bvh, leaves, loosest: 0.0 }
+    }
+
+    fn refittable(triangles: &[Triangle], leaves: Vec<Leaf>) -> Self {
+        let mut bvh = build_cwbvh_from_tris(triangles, BvhBuildParams::fastest_build(), &mut Default::default());
+        Self { loosest: MOST_LOOSENING * refit(&mut bvh, triangles), bvh, leaves }
+    }
+
+    /// Moves the tree of a deformed shape to the shape's present vertices.
+    pub fn follow(&mut self, shape: &Shape) {
+        let Some((positions, _)) = &shape.deformed else { return };
+        let moved = |leaf: &mut Leaf| {
+            let [i, j, k, _] = leaf[3];
+            place_leaf(leaf, [i, j, k].map(|index| positions[(index - shape.first_vertex) as usize]))
+        };
+        let triangles: Vec<_> = self.leaves.iter_mut().map(moved).collect();
+        let is_tight = refit(&mut self.bvh, &triangles) <= self.loosest;
+        if !is_tight {
+            *self = Self::refittable(&triangles, std::mem::take(&mut self.leaves));
+        }
+    }
+
     /// The tree as it lies in the buffer from row `start`: nodes, then leaves, linked by row.
     pub fn rows(&self, start: u32) -> Vec<Row> {
         let nodes = if self.leaves.is_empty() { &[Default::default()] } else { self.bvh.nodes.as_slice() };
         // Leaves start on a multiple of their size, so that none straddles two cache lines.
         let first_leaf = (start as usize + nodes.len() * NODE_ROWS).next_multiple_of(LEAF_ROWS);
-        let mut rows: Vec<Row> = Vec::new();
+        let mut rows = Vec::with_capacity(first_leaf - start as usize + self.bvh.primitive_indices.len() * LEAF_ROWS);
         for &(mut node) in nodes {
             node.child_base_idx = start + node.child_base_idx * NODE_ROWS as u32;
             node.primitive_base_idx = first_leaf as u32 + node.primitive_base_idx * LEAF_ROWS as u32;
             rows.extend(bytemuck::cast::<_, [Row; NODE_ROWS]>(node));
         }
         rows.resize(first_leaf - start as usize, [0; 4]);
-        rows.extend(self.bvh.primitive_indices.iter().flat_map(|&index| self.leaves[index as usize]));
+        self.bvh.primitive_indices.iter().for_each(|&index| rows.extend_from_slice(&self.leaves[index as usize]));
         rows
     }
 }
