@@ -23,6 +23,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let sloped = (relative_density(start.y) - relative_density(end.y)) / rise;
     let mean = select(sloped, relative_density(start.y), abs(rise) < 1e-3);
     let opacity = 1.0 - exp(-params.density * mean * distance(start, end));
+    let scattered = params.color * load_at(light, uv).rgb;
     let behind = textureLoad(color, id.xy, 0);
-    textureStore(color_out, id.xy, vec4f(mix(behind.rgb, params.color, opacity * params.weight), behind.a));
+    textureStore(color_out, id.xy, vec4f(mix(behind.rgb, scattered, opacity * params.weight), behind.a));
 }

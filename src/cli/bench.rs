@@ -67,7 +67,7 @@ pub fn run(arguments: &BenchArguments) -> Result<(), Failure> {
 pub fn table(results: &[(GiMode, Figures)], baseline: Option<GiMode>, frames: u32) -> String {
     let mut lines = Vec::new();
     if results.iter().any(|(_, figures)| figures.passes.is_empty()) {
-        log::warn!("this adapter gives no usable timestamps, so batches of frames were timed against gi.mode=off");
+        log::warn!("without usable timestamps, batches of frames were timed against gi.mode=off");
     }
     for (mode, figures) in results.iter().filter(|(_, figures)| !figures.passes.is_empty()) {
         lines.push(format!("{mode:28}{:>10}{:>10}", "median ms", "p95 ms"));
@@ -94,7 +94,7 @@ pub fn table(results: &[(GiMode, Figures)], baseline: Option<GiMode>, frames: u3
             );
         let cells = [
             format!("{:.3}", own.gi_ms),
-            format!("{:.3}", own.gi_p99_ms),
+            if own.passes.is_empty() { "-".into() } else { format!("{:.3}", own.gi_p99_ms) },
             share.filter(|share| share.is_finite()).map_or("-".into(), |share| format!("{:.0}%", 100.0 * share)),
             format!("{:.3}", own.frame_ms),
             find(GiMode::Off).map_or("-".into(), |(_, off)| format!("{:+.3}", own.frame_ms - off.frame_ms)),

@@ -28,6 +28,8 @@ pub struct Declaration {
 pub enum CvarError {
     #[error("unknown variable `{name}`; did you mean `{nearest}`?")]
     Unknown { name: String, nearest: String },
+    #[error("unknown variable `{0}`; `ssgi cvars` lists them, and a pipeline's exist only with its --pipeline")]
+    Unlike(String),
     #[error("`{value}` is not a value of {name}: expected {expected}")]
     BadValue { name: String, value: String, expected: String },
     #[error("`{0}` is not of the form NAME=VALUE")]
@@ -210,8 +212,14 @@ impl Settings {
         self.position(name).ok_or_else(|| {
             let typed = name.to_lowercase();
             let distance = |known: &&str| (!known.contains(&typed), strsim::damerau_levenshtein(known, &typed));
-            let nearest = self.declarations.iter().map(|each| &*each.name).min_by_key(distance);
-            CvarError::Unknown { name: name.into(), nearest: nearest.unwrap_or_default().into() }
+            let nearest = self.declarations.iter().map(|each| &*each.name).min_by_key(distance).unwrap_or_default();
+            let group = |name: &str| name.split('.').next().map(String::from);
+            match distance(&nearest) {
+                (true, edits) if 3 * edits > typed.len() && group(nearest) != group(&typed) => {
+                    CvarError::Unlike(name.into())
+                }
+                _ => CvarError::Unknown { name: name.into(), nearest: nearest.into() },
+            }
         })
     }
 }
@@ -238,6 +246,7 @@ mod tests {
             let error = Settings::default().set_text(typed, "1").unwrap_err();
             assert_eq!(error, CvarError::Unknown { name: typed.into(), nearest: nearest.into() });
         }
+        assert_eq!(Settings::default().set_text("fog.density", "1"), Err(CvarError::Unlike("fog.density".into())));
     }
 
     #[test]

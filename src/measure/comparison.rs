@@ -41,7 +41,7 @@ pub struct Comparison {
     pub effort: Effort,
     /// The error that an exact picture would score against this truth.
     pub noise: f64,
-    yardstick: Yardstick,
+    pub yardstick: Yardstick,
     direct: Radiance,
     /// The latest for each motion. Most candidates share them.
     baselines: Vec<Baseline>,

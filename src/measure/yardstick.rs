@@ -93,6 +93,11 @@ impl Yardstick {
         &self.direct
     }
 
+    /// The share of the true indirect light that lies in the cells that count.
+    pub fn judged_share(&self) -> f64 {
+        self.wanted / self.indirect.0.pixels.iter().copied().map(grey).sum::<f64>()
+    }
+
     /// The summed absolute value, as a share of the true indirect light.
     pub fn amount(&self, light: &Cells) -> f64 {
         sum_kept(&self.kept, light.0.pixels.iter().copied().map(Vec3::abs)) / self.wanted
@@ -174,6 +179,7 @@ mod tests {
     fn only_cells_beside_a_sharp_edge_in_direct_light_are_left_out() {
         let direct = columns(|x| if x < 8 { 0.0 } else { 100.0 });
         assert_eq!(score(&direct, &columns(|x| if (6..10).contains(&x) { 50.0 } else { 2.0 })).error, 0.0);
+        assert_eq!(Yardstick::new(&direct, &columns(|_| 2.0)).unwrap().judged_share(), 0.75);
         assert!(score(&direct, &columns(|x| if x == 5 { 50.0 } else { 2.0 })).error > 1.0);
     }
 

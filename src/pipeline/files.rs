@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     FrameContext, ImageExport, ImageFormat, PipelineError, Source, SourceHandle, compile::compile,
-    definition::Definition, images::Sequence, name_of, run::Run, schema::Export, source::AddedSources,
+    definition::Definition, images::Sequence, mask::Tagged, name_of, run::Run, schema::Export, source::AddedSources,
 };
 use crate::{
     cvar::Settings,
@@ -39,6 +39,7 @@ struct Loaded {
     definition: Arc<Definition>,
     /// In the order of the definition's images.
     images: Vec<Sequence>,
+    tagged: Tagged,
 }
 
 impl Loaded {
@@ -52,7 +53,11 @@ impl Loaded {
         }
         let images =
             file.images.values().map(|image| Sequence::open(gpu, document, image, &mut |path| watch.add(path)));
-        Ok(Self { images: images.collect::<Result<_, _>>()?, definition: Arc::new(definition) })
+        Ok(Self {
+            images: images.collect::<Result<_, _>>()?,
+            definition: Arc::new(definition),
+            tagged: Tagged::default(),
+        })
     }
 }
 
@@ -70,9 +75,9 @@ impl Slot {
         graph: &mut Graph,
         context: &FrameContext,
     ) -> Result<Option<Run>, PipelineError> {
-        let Ok(Loaded { definition, images }) = &mut self.loaded else { return Ok(None) };
+        let Ok(Loaded { definition, images, tagged }) = &mut self.loaded else { return Ok(None) };
         let sources = definition.sources.iter().cloned().chain(self.sources.current()).collect();
-        let Some(mut run) = Run::begin(graph, definition, sources, context) else { return Ok(None) };
+        let Some(mut run) = Run::begin(graph, definition, sources, tagged, context) else { return Ok(None) };
         for (name, sequence) in definition.file.images.keys().zip(images) {
             let texture = sequence.at(gpu, context.picture_number, &mut |path| self.watch.add(path))?;
             run.add_image(name.get_ref(), graph.import(definition.qualified(name.get_ref()), texture));

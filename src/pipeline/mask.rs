@@ -1,5 +1,7 @@
 //! The object mask: which tagged node each pixel shows.
 
+use std::collections::{BTreeSet, HashMap};
+
 use glam::{Mat4, UVec2};
 use wgpu::TextureFormat;
 
@@ -10,17 +12,48 @@ use crate::{
     scene::{DrawView, Purpose, Scene},
 };
 
+/// Views may differ in scene and tags, so several results are kept.
+const MOST_REMEMBERED: usize = 16;
+const MOST_NAMES_LISTED: usize = 20;
+
+/// What [`tag_nodes`] gave, by scene and tags.
+#[derive(Default)]
+pub struct Tagged(HashMap<(u64, String), Vec<u32>>);
+
+impl Tagged {
+    /// Warns, the first time, of tags that fit nothing.
+    pub fn places(&mut self, pipeline: &str, scene: &Scene, tags: String) -> &[u32] {
+        if self.0.len() > MOST_REMEMBERED {
+            self.0.clear();
+        }
+        self.0.entry((scene.id(), tags)).or_insert_with_key(|(_, tags)| {
+            let nodes = &scene.asset().nodes;
+            let (places, unmatched) = tag_nodes(nodes, tags);
+            if !unmatched.is_empty() {
+                let names: BTreeSet<_> = nodes.iter().map(|node| &node.name).collect();
+                let listed: Vec<_> = names.iter().take(MOST_NAMES_LISTED).collect();
+                let more = if names.len() > listed.len() { " and more" } else { "" };
+                log::warn!("pipeline {pipeline}: no node fits the tags {unmatched:?}; the scene has {listed:?}{more}");
+            }
+            places
+        })
+    }
+}
+
 /// For each node, the place of its tag in the comma-separated `tags`, counting from 1, or else its parent's, or else 0.
-pub fn tag_nodes(nodes: &[Node], tags: &str) -> Vec<u32> {
+/// Also returns the tags that fit no node.
+fn tag_nodes<'a>(nodes: &[Node], tags: &'a str) -> (Vec<u32>, Vec<&'a str>) {
     let tags: Vec<(&str, Option<usize>)> = tags.split(',').map(str::trim).map(|tag| (tag, tag.parse().ok())).collect();
+    let mut unmatched: Vec<_> = tags.iter().filter(|(tag, _)| !tag.is_empty()).collect();
     let mut places: Vec<u32> = Vec::with_capacity(nodes.len());
     for (index, node) in nodes.iter().enumerate() {
         let name = node.name.to_lowercase();
-        let own = tags.iter().position(|&(tag, number)| number == Some(index) || (!tag.is_empty() && fits(tag, &name)));
+        let matches = |&(tag, number): &(&str, _)| number == Some(index) || (!tag.is_empty() && fits(tag, &name));
+        unmatched.retain(|tag| !matches(tag));
         let inherited = node.parent.and_then(|parent| places.get(parent).copied());
-        places.push(own.map(|place| place as u32 + 1).or(inherited).unwrap_or(0));
+        places.push(tags.iter().position(matches).map(|place| place as u32 + 1).or(inherited).unwrap_or(0));
     }
-    places
+    (places, unmatched.into_iter().map(|&(tag, _)| tag).collect())
 }
 
 /// Whether `name` fits a pattern in which `*` is any text.
@@ -51,7 +84,7 @@ mod tests {
     fn tags_match_names_patterns_and_indices_and_pass_to_children() {
         let node = |(name, parent): (&str, _)| Node { name: name.into(), parent, ..Default::default() };
         let nodes = [("Car", None), ("door", Some(0)), ("Wheel.L.001", Some(0)), ("cart", None), ("", None)].map(node);
-        assert_eq!(tag_nodes(&nodes, "car, w*.l.*1,4"), [1, 1, 2, 0, 3]);
-        assert_eq!(tag_nodes(&nodes, "car*rt,"), [0; 5]);
+        assert_eq!(tag_nodes(&nodes, "car, w*.l.*1,4"), (vec![1, 1, 2, 0, 3], vec![]));
+        assert_eq!(tag_nodes(&nodes, "car*rt,"), (vec![0; 5], vec!["car*rt"]));
     }
 }

@@ -84,6 +84,7 @@ impl Run {
         graph: &mut Graph,
         definition: &Arc<Definition>,
         sources: Vec<Source>,
+        tagged: &mut mask::Tagged,
         context: &FrameContext,
     ) -> Option<Self> {
         let (file, scene) = (&definition.file, context.scene);
@@ -92,7 +93,7 @@ impl Run {
             return None;
         }
         let tags: Option<String> = variable(definition, context.settings, TAGS);
-        let places = tags.map(|tags| mask::tag_nodes(&scene.asset().nodes, &tags)).unwrap_or_default();
+        let places = tags.map(|tags| tagged.places(&definition.name, scene, tags)).unwrap_or_default();
         if file.requires.iter().any(|name| name.get_ref() == MASK) && places.iter().all(|&place| place == 0) {
             return None;
         }
@@ -104,7 +105,7 @@ impl Run {
             let reads =
                 |pass: &Pass| half_of_frame(pass.at) == half && pass.reads.iter().any(|name| name.get_ref() == MASK);
             file.passes.iter().any(reads).then(|| {
-                let mask = mask::draw(graph, scene, definition.qualified(MASK), &places, &eyes[half], sizes[half]);
+                let mask = mask::draw(graph, scene, definition.qualified(MASK), places, &eyes[half], sizes[half]);
                 graph.expose(definition.qualified(MASK), mask, Look::Color);
                 mask
             })

@@ -329,3 +329,20 @@ fn render_sets_parameters_and_exits_1_on_a_broken_pipeline() {
     assert!(render().status.success());
     assert_eq!(image::open(out).unwrap().into_rgb8().get_pixel(5, 5).0, [255, 0, 255]);
 }
+
+#[test]
+fn the_shipped_tags_fit_the_built_in_scene_and_a_tag_that_fits_nothing_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let [outline, compositor] = ["outline.toml", "compositor.toml"].map(|name| shipped(name).display().to_string());
+    let warnings = |more: &[&str]| {
+        let words = "render --size 32x18 --frames 2 --set gi.mode=off --set shadow.size=128 -o out.png".split(' ');
+        let words: Vec<_> = words.chain(["--pipeline", &outline, "--pipeline", &compositor]).collect();
+        let output = ssgi(folder.path(), &[&words, more].concat());
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success(), "{stderr}");
+        stderr.lines().filter(|line| line.contains("no node fits")).map(String::from).collect::<Vec<_>>()
+    };
+    assert_eq!(warnings(&[]), [""; 0]);
+    let [warning] = &warnings(&["--set", "outline.tags=knot,bnech"])[..] else { panic!("not one warning") };
+    assert!(warning.contains(r#"["bnech"]"#) && warning.contains(r#""bench""#), "{warning}");
+}

@@ -31,7 +31,8 @@ pub fn parse(bytes: &[u8]) -> Result<Container<'_>> {
     let (text, binary) =
         if bytes.starts_with(b"glTF") { read_glb(bytes).map(|glb| (glb.json, glb.bin))? } else { (bytes.into(), None) };
     let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text);
-    let mut source: Value = serde_json::from_slice(text).at("not valid glTF JSON")?;
+    let text = str::from_utf8(text).at("not valid glTF JSON, which is UTF-8")?;
+    let mut source: Value = serde_json::from_str(text).at("not valid glTF JSON")?;
     let Some(version) = source["asset"]["version"].as_str() else { bail!("not glTF: it has no asset.version") };
     ensure!(version.starts_with("2."), "glTF version {version} is not supported, only version 2");
     repair::apply(&mut source);

@@ -13,6 +13,10 @@ use crate::{
     },
 };
 
+/// With less of the indirect light than this in the cells that count, the figures say little.
+const LEAST_JUDGED_SHARE: f64 = 0.25;
+const MORE_CELLS: &str = "try a closer camera, or a --size at least 360 high";
+
 /// Above this, the reference's noise is a visible part of a good mode's error.
 const MUCH_NOISE: f64 = 0.05;
 
@@ -43,14 +47,17 @@ impl<'a> Session<'a> {
             let truth = Truth::trace(&mut session.studio, shot.end.camera, settings, allowance, progress)?;
             if let Some((comparison, pictures)) = Comparison::new(shot, truth) {
                 warn_of_noise(&comparison);
+                warn_of_edges(&comparison);
                 session.truths.push(session.album.add(session.truths.len(), &name, "truth", &pictures)?);
                 session.comparisons.push(comparison);
             } else if several {
-                log::warn!("camera {name:?} sees no indirect light, and is left out");
+                log::warn!("camera {name:?} sees no indirect light away from sharp edges, and is left out");
             }
         }
         if session.comparisons.is_empty() {
-            return Err(Failure::Failed("no indirect light is in view, so there is nothing to compare".into()));
+            return Err(Failure::Failed(format!(
+                "no indirect light is in view away from sharp edges, so there is nothing to compare; {MORE_CELLS}"
+            )));
         }
         Ok(session)
     }
@@ -96,6 +103,16 @@ fn rows(
         rows.push((candidate.label(), Row { mode: candidate.mode().name(), summary, steadiness, files }));
     }
     Ok(rows)
+}
+
+fn warn_of_edges(comparison: &Comparison) {
+    let (name, share) = (&comparison.shot.name, comparison.yardstick.judged_share());
+    if share < LEAST_JUDGED_SHARE {
+        log::warn!(
+            "camera {name:?}: sharp edges leave only {:.0}% of the indirect light to judge; {MORE_CELLS}",
+            100.0 * share
+        );
+    }
 }
 
 fn warn_of_noise(comparison: &Comparison) {
