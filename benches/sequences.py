@@ -13,8 +13,9 @@ from truth import SIZE, TUNED, Truth
 
 FPS = 30
 PICTURES = 90
-# The first picture of the second share. It is no multiple of any cycle of samples.
-SEAM = 77
+# The first picture of the second share. It is no multiple of any cycle of samples, and too late for that share's lead-in
+# to reach back to the first's.
+SEAM = 277
 # A step across the seam may be this many times the same step within one run.
 MOST_STEP = 1.25
 
@@ -24,21 +25,21 @@ def run(program: Program, _: Truth, report: Report) -> None:
     report.checks("A seam between shares, built-in scene, 640x360", seam_checks(program, Shot(size=SIZE)))
 
 
-def render(program: Program, shot: Shot, name: str, first: int, end: int, *options: str) -> float:
+def render(program: Program, shot: Shot, name: str, first: int, end: int) -> float:
     """Returns the seconds that it took."""
-    share = ["--duration", str(PICTURES / FPS), "--fps", str(FPS), "--frame-range", f"{first}..{end}"]
+    share = ["--duration", str(end / FPS), "--fps", str(FPS), "--frame-range", f"{first}..{end}"]
     start = time.perf_counter()
-    output_of([program.binary, "render", *shot.words(), *share, *options, "-o", program.scratch / name])
+    output_of([program.binary, "render", *shot.words(), *share, "-o", program.scratch / name])
     return time.perf_counter() - start
 
 
 def saving_checks(program: Program, shot: Shot) -> Iterator[Check]:
-    def least_seconds(name: str, first: int, lead: int) -> float:
-        return min(render(program, shot, name, first, PICTURES, "--frames", str(lead)) for _ in range(2))
+    def least_seconds(name: str, first: int) -> float:
+        return min(render(program, shot, name, first, PICTURES) for _ in range(2))
 
     for suffix in ("png", "exr"):
-        # Both play the same frames, since a lead-in reaches back to the start of TAA's cycle. The second saves one.
-        extra = least_seconds(f"%d.{suffix}", 0, 1) - least_seconds(f"%d.{suffix}", PICTURES - 1, 65)
+        # Both play the same frames, since so early a share's lead-in reaches back to the start. The second saves one.
+        extra = least_seconds(f"%d.{suffix}", 0) - least_seconds(f"%d.{suffix}", PICTURES - 1)
         yield Check(f"time added by each .{suffix}", 1e3 * extra / (PICTURES - 1), MS)
         for file in program.scratch.glob(f"*.{suffix}"):
             file.unlink()

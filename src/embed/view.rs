@@ -43,9 +43,13 @@ impl GiView {
 
     pub(super) fn begin_frame(&mut self, eye: Eye, rect: Rect) -> ViewInfo {
         let shape = (self.settings.get(vars::GI_MODE), self.settings.get(vars::DOWNSCALE));
-        let mut info = ViewInfo { eye, previous: eye, origin: rect.origin.into(), size: rect.size.into(), frame: 0 };
+        let mut info =
+            ViewInfo { eye, previous: eye, origin: rect.origin.into(), size: rect.size.into(), frame: 0, turn: 0 };
         match self.last.filter(|(last, last_shape)| (last.size, *last_shape) == (info.size, shape)) {
-            Some((last, _)) => (info.previous, info.frame) = (last.eye, last.frame.wrapping_add(1)),
+            Some((last, _)) => {
+                let next = last.frame.wrapping_add(1);
+                (info.previous, info.frame, info.turn) = (last.eye, next, next);
+            }
             None => self.memory.clear(),
         }
         self.last = Some((info, shape));

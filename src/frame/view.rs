@@ -64,6 +64,8 @@ pub struct ViewInfo {
     pub size: UVec2,
     /// Frames since the last cut.
     pub frame: u32,
+    /// Chooses the frame's noise and jitter, and is `view.frame` in shaders. It rises by one each frame, from any start.
+    pub turn: u32,
 }
 
 crate::gpu_struct! {
@@ -100,7 +102,7 @@ pub struct FrameView {
 impl FrameView {
     /// Uploads the view for this frame's passes.
     pub fn new(graph: &mut Graph, info: ViewInfo) -> Self {
-        let ViewInfo { eye, previous, origin, size, frame } = info;
+        let ViewInfo { eye, previous, origin, size, turn, .. } = info;
         let single = |transform: DAffine3| DMat4::from(transform).as_mat4();
         let terms = eye.depth_terms();
         let depth_at = |z: f32| ((terms.x * z + terms.y) / (terms.z * z + terms.w)).abs();
@@ -125,7 +127,7 @@ impl FrameView {
             sky_depth: f32::from(!reversed),
             pre_exposure: eye.pre_exposure,
             history_exposure: eye.pre_exposure / previous.pre_exposure,
-            frame,
+            frame: turn,
         });
         Self { info, uniform, packing: None }
     }

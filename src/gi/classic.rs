@@ -59,7 +59,7 @@ fn march(graph: &mut Graph, inputs: &Inputs, settings: &Settings) -> Light {
     let raw = Light::new(graph, inputs, ["gi.raw", "gi.raw_specular"]);
     let length = settings.get(vars::MAX_RAY_LENGTH);
     let params = MarchParams {
-        halton: halton(inputs.gbuffer.view.info.frame + 1),
+        halton: halton(inputs.gbuffer.view.info.turn.wrapping_add(1)),
         reach: if length > 0.0 { length } else { DEFAULT_REACH },
         steps: settings.get(vars::MAX_STEPS),
     };

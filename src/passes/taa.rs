@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The frames after which [`jitter`] repeats.
-pub const JITTER_PERIOD: u32 = 32;
+const JITTER_PERIOD: u32 = 32;
 
 crate::gpu_struct! {
     struct Params {

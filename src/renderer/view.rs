@@ -32,6 +32,8 @@ pub struct View {
     pub settings: Settings,
     /// The place in time of pipelines' image sequences. `None` counts the frames since the last fresh start.
     pub picture_number: Option<i64>,
+    /// Where noise and jitter begin at a fresh start. Two runs that reach a picture on the same turn have the same noise.
+    pub first_turn: u32,
     /// History, timings and memory use.
     pub memory: ViewMemory,
     pub(super) buffers: Vec<Name>,
@@ -96,7 +98,7 @@ impl FrameStart {
     }
 
     fn continue_from(&mut self, last: &Self, scene: &Scene) {
-        self.info.frame = last.info.frame + 1;
+        (self.info.frame, self.info.turn) = (last.info.frame + 1, last.info.turn.wrapping_add(1));
         let moved = self.scene_revision != last.scene_revision;
         let relit = self.illumination.differs_visibly(&last.illumination);
         self.frames_since_relight = if relit { 0 } else { last.frames_since_relight.saturating_add(1) };
@@ -118,6 +120,7 @@ impl View {
             camera,
             settings: Settings::default(),
             picture_number: None,
+            first_turn: 0,
             memory: ViewMemory::default(),
             buffers: Vec::new(),
             last: None,
@@ -173,7 +176,7 @@ impl View {
         };
         let size = (self.size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE);
         let mut start = FrameStart {
-            info: ViewInfo { eye, previous: eye, origin: UVec2::ZERO, size, frame: 0 },
+            info: ViewInfo { eye, previous: eye, origin: UVec2::ZERO, size, frame: 0, turn: self.first_turn },
             size: self.size,
             anti_aliased: !progressive && settings.get(vars::AA_MODE) == AaMode::Taa,
             lighting_change: None,
@@ -194,7 +197,7 @@ impl View {
             None => self.memory.clear(),
         }
         if start.anti_aliased {
-            start.info.eye.jitter = jitter(start.info.frame);
+            start.info.eye.jitter = jitter(start.info.turn);
         }
         start.info.previous = followed.map_or(start.info.eye, |last| last.info.eye);
         self.last = Some(start.clone());

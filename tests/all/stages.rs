@@ -25,7 +25,7 @@ fn evaluate(imports: &str, statements: &str) -> Vec4 {
     let eye = Eye { world_from_view: DAffine3::IDENTITY, clip_from_view, jitter: Vec2::ZERO, pre_exposure: 1.0 };
     let view = FrameView::new(
         &mut graph,
-        ViewInfo { eye, previous: eye, origin: UVec2::ZERO, size: UVec2::splat(100), frame: 0 },
+        ViewInfo { eye, previous: eye, origin: UVec2::ZERO, size: UVec2::splat(100), frame: 0, turn: 0 },
     );
     let result = graph.texture("result", TextureDesc::new(UVec2::ONE, wgpu::TextureFormat::Rgba32Float));
     view.bind(graph.compute("evaluate")).write("result", result).dispatch(UVec2::ONE);

@@ -7,11 +7,13 @@ use super::{
 };
 use crate::{
     cli::{args::positive, stage::Stage},
-    passes::taa::JITTER_PERIOD,
     renderer::{Sway, View},
 };
 
 const MOST_PICTURES: f64 = 1e7;
+/// A share also plays the pictures before it, up to this many times `--frames`. Settled history fades more slowly than
+/// it forms, and what is left of a difference shows as a seam.
+const MOST_EARLIER_LEADS: u32 = 3;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Sequences")]
@@ -75,11 +77,13 @@ fn render(
     encoders: &mut Encoders,
 ) -> Result<(), Failure> {
     let progressive = super::is_progressive(stage);
-    // The extra frames put each picture at the same place in TAA's cycle, whichever share it is in.
-    let lead = if progressive { 0 } else { arguments.frames - 1 + share.start % JITTER_PERIOD };
+    let earlier = share.start.min(MOST_EARLIER_LEADS * arguments.frames);
+    let lead = if progressive { 0 } else { arguments.frames - 1 + earlier };
     let (first, end) = (i64::from(share.start) - i64::from(lead), i64::from(share.end));
     let sway = arguments.sway.then(|| Sway::new(&stage.scene, stage.camera));
     let mut view = stage.view(stage.settings.clone());
+    // Each picture gets the same noise whichever share it is in.
+    view.first_turn = share.start - earlier;
     let mut progress = report::progress("rendering");
     for frame in first..end {
         pose(arguments, stage, &mut view, frame)?;

@@ -47,7 +47,7 @@ impl ChainUniform {
         Self {
             size: view.size.map(|side| side.div_ceil(1 << shift)),
             last_point: ((view.size - 1) >> shift << shift).as_vec2() + 0.5,
-            pick: (halton(view.frame).truncate() * 16.0).as_uvec2(),
+            pick: (halton(view.turn).truncate() * 16.0).as_uvec2(),
             shift,
             cell_width: (1 << shift) as f32,
             steps: settings.get(vars::MAX_STEPS),
