@@ -42,8 +42,8 @@ fn cull_batch(thread: u32, tile: vec2u, first: u32) {
         let high = max(view_position(right_top, near), view_position(right_top, far));
         let light = lights[first + thread];
         let centre = (view.view_from_world * vec4f(light.position, 1.0)).xyz;
-        let gap = centre - clamp(centre, low, high);
-        if light.directional != 0u || dot(gap, gap) * light.inverse_range_squared < 1.0 {
+        let gap = (centre - clamp(centre, low, high)) * light.inverse_range;
+        if dot(gap, gap) < 1.0 {
             atomicOr(&reaching[thread / 32u], 1u << (thread % 32u));
         }
     }

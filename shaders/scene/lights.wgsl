@@ -4,12 +4,11 @@ import package::common::math::square;
 
 struct Light {
     position: vec3f,
-    directional: u32,
-    direction: vec3f,
     // 0 for no limit.
-    inverse_range_squared: f32,
-    intensity: vec3f,
+    inverse_range: f32,
+    direction: vec3f,
     spot_scale: f32,
+    intensity: vec3f,
     spot_offset: f32,
 }
 
@@ -37,13 +36,14 @@ struct Arrival {
 
 fn light_arrival(index: u32, position: vec3f) -> Arrival {
     let light = lights[index];
-    if light.directional != 0u {
+    if index < lighting.sun_count {
         return Arrival(-light.direction, UNBOUNDED, light.intensity);
     }
     let offset = light.position - position;
     let distance_squared = max(dot(offset, offset), 1e-20);
-    let to_light = offset * inverseSqrt(distance_squared);
-    let window = saturate(1.0 - square(distance_squared * light.inverse_range_squared));
+    let nearness = inverseSqrt(distance_squared);
+    let to_light = offset * nearness;
+    let window = saturate(1.0 - square(distance_squared * square(light.inverse_range)));
     let cone = square(saturate(light.spot_offset - dot(light.direction, to_light) * light.spot_scale));
-    return Arrival(to_light, sqrt(distance_squared), light.intensity * (window * cone / distance_squared));
+    return Arrival(to_light, distance_squared * nearness, light.intensity * (window * cone * square(nearness)));
 }

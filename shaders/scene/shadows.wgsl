@@ -3,7 +3,7 @@
 // A lookup moves along the geometric normal, just far enough for the filter to clear the surface's own plane. It
 // never moves towards the light, which is what lets light through thin walls.
 
-import package::common::{brdf::{Surface, reflectance}, math::{max3, square}, samplers::shadow_sampler};
+import package::common::{brdf::{Surface, reflectance}, math::{max3, quick_float, square}, samplers::shadow_sampler};
 import package::scene::lights::{light_arrival, lighting, lights};
 
 const CASCADES = 4u;
@@ -18,8 +18,8 @@ const LEAST_LIT_ROUGHNESS = 0.045;
 
 struct Shadows {
     cascades: array<mat4x4f, 16>,
-    sun_tiles: vec2u,
-    lamp_tiles: vec2u,
+    sun_tiles: vec4f,
+    lamp_tiles: vec4f,
     shadowed_suns: u32,
     shadowed_lamps: u32,
     lamp_near: f32,
@@ -30,12 +30,16 @@ var<uniform> shadows: Shadows;
 var sun_shadows: texture_depth_2d;
 var lamp_shadows: texture_depth_2d;
 
-// The share of a tile's texels around `device.xy` that do not hide depth `device.z`.
-fn filter_shadow(atlas: texture_depth_2d, tiles: vec2u, tile: u32, device: vec3f) -> f32 {
-    let uv = (vec2f(vec2u(tile % tiles.x, tile / tiles.x)) + device.xy * vec2f(0.5, -0.5) + 0.5) / vec2f(tiles);
+// The share of a tile's texels around `device.xy` that do not hide depth `device.z`. `tiles` holds a tile's share of
+// the atlas's width and height, the number of columns, and a texel's share of a tile.
+fn filter_shadow(atlas: texture_depth_2d, tiles: vec4f, tile: u32, device: vec3f) -> f32 {
+    // GPUs have no instruction that divides integers.
+    let place = quick_float(tile) + 0.5;
+    let row = floor(place * tiles.x);
+    let uv = (vec2f(place - row * tiles.z, row + 0.5) + device.xy * vec2f(0.5, -0.5)) * tiles.xy;
     @if(traced) return textureSampleCompareLevel(atlas, shadow_sampler, uv, device.z);
     @if(!traced) {
-        let half_texel = 0.5 / vec2f(textureDimensions(atlas));
+        let half_texel = 0.5 * tiles.w * tiles.xy;
         let turned = vec2f(half_texel.x, -half_texel.y);
         return 0.25 * (textureSampleCompareLevel(atlas, shadow_sampler, uv + half_texel, device.z)
             + textureSampleCompareLevel(atlas, shadow_sampler, uv - half_texel, device.z)
@@ -46,14 +50,13 @@ fn filter_shadow(atlas: texture_depth_2d, tiles: vec2u, tile: u32, device: vec3f
 
 // `lift` is the lookup's offset in texels.
 fn sun_visibility(sun: u32, position: vec3f, lift: vec3f) -> f32 {
-    let side = f32(textureDimensions(sun_shadows).x / shadows.sun_tiles.x);
     var tile = sun * CASCADES;
     var device: vec3f;
     for (var cascade = 1u; ; cascade++) {
         let projection = shadows.cascades[tile];
-        let texel = 2.0 / (side * length(vec3f(projection[0].x, projection[1].x, projection[2].x)));
+        let texel = 2.0 * shadows.sun_tiles.w / length(vec3f(projection[0].x, projection[1].x, projection[2].x));
         device = (projection * vec4f(position + lift * texel, 1.0)).xyz;
-        if cascade == CASCADES || max(abs(device.x), abs(device.y)) < 1.0 - 4.0 * FILTER_REACH / side {
+        if cascade == CASCADES || max(abs(device.x), abs(device.y)) < 1.0 - 4.0 * FILTER_REACH * shadows.sun_tiles.w {
             break;
         }
         tile++;
@@ -62,16 +65,16 @@ fn sun_visibility(sun: u32, position: vec3f, lift: vec3f) -> f32 {
 }
 
 fn lamp_visibility(index: u32, position: vec3f, lift: vec3f) -> f32 {
-    let side = f32(textureDimensions(lamp_shadows).x / shadows.lamp_tiles.x);
     let surface_offset = position - lights[index].position;
-    let offset = surface_offset + lift * (2.0 * max3(abs(surface_offset)) / (side * shadows.lamp_focal));
+    let offset = surface_offset + lift * (max3(abs(surface_offset)) * (2.0 * shadows.lamp_tiles.w / shadows.lamp_focal));
     let size = abs(offset);
     let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
     // The major axis first.
     let local = select(select(offset.zxy, offset.yzx, axis == 1u), offset, axis == 0u);
-    let depth = shadows.lamp_near * (LAMP_DEPTH_SLACK / abs(local.x) - sqrt(lights[index].inverse_range_squared));
+    let nearness = 1.0 / abs(local.x);
+    let depth = shadows.lamp_near * (LAMP_DEPTH_SLACK * nearness - lights[index].inverse_range);
     let tile = (index - lighting.sun_count) * 6u + axis * 2u + u32(local.x < 0.0);
-    return filter_shadow(lamp_shadows, shadows.lamp_tiles, tile, vec3f(local.yz * shadows.lamp_focal / abs(local.x), depth));
+    return filter_shadow(lamp_shadows, shadows.lamp_tiles, tile, vec3f(local.yz * (shadows.lamp_focal * nearness), depth));
 }
 
 // The radiance that one light reflects off a surface. `flat_normal` is the geometry's, on the viewer's side.

@@ -1,6 +1,6 @@
 //! Lights, sky and shadow maps as the shaders of one frame read them.
 
-use glam::{Mat4, UVec2, Vec3};
+use glam::{Mat4, UVec2, Vec3, Vec4};
 
 use super::{Illumination, PlacedLight, Scene};
 use crate::{
@@ -18,11 +18,10 @@ crate::gpu_struct! {
     /// See `scene/lights.wgsl`.
     struct GpuLight {
         position: Vec3,
-        directional: u32,
+        inverse_range: f32,
         direction: Vec3,
-        inverse_range_squared: f32,
-        intensity: Vec3,
         spot_scale: f32,
+        intensity: Vec3,
         spot_offset: f32,
     }
 }
@@ -40,8 +39,8 @@ crate::gpu_struct! {
     /// See `scene/shadows.wgsl`.
     struct ShadowUniform {
         cascades: [Mat4; CASCADES * MOST_SHADOWED_SUNS],
-        sun_tiles: UVec2,
-        lamp_tiles: UVec2,
+        sun_tiles: Vec4,
+        lamp_tiles: Vec4,
         shadowed_suns: u32,
         shadowed_lamps: u32,
         lamp_near: f32,
@@ -69,7 +68,7 @@ impl Lighting {
             light_count: lights.len(),
             uniform: graph.uniform(&LightingUniform {
                 light_count: lights.len() as u32,
-                sun_count: lights.iter().map(|light| light.directional).sum(),
+                sun_count: illumination.lights.partition_point(|light| light.kind == LightKind::Directional) as u32,
                 emissive_scale: illumination.emissive_scale * pre_exposure,
                 unlit_scale: illumination.unlit_white() * pre_exposure,
             }),
@@ -94,11 +93,10 @@ fn gpu_light(light: &PlacedLight, pre_exposure: f32) -> GpuLight {
     };
     GpuLight {
         position: light.position,
-        directional: (light.kind == LightKind::Directional).into(),
+        inverse_range: light.range.filter(|_| light.kind != LightKind::Directional).map_or(0.0, f32::recip),
         direction: light.direction,
-        inverse_range_squared: light.range.map_or(0.0, |range| range.powi(-2)),
-        intensity: light.intensity * pre_exposure,
         spot_scale,
+        intensity: light.intensity * pre_exposure,
         spot_offset,
     }
 }
@@ -111,6 +109,14 @@ pub struct ShadowAtlas {
     pub tiles: UVec2,
     /// How many lights have tiles in it.
     pub lights: usize,
+}
+
+impl ShadowAtlas {
+    /// See `filter_shadow` in `scene/shadows.wgsl`.
+    fn layout(&self) -> Vec4 {
+        let tiles = self.tiles.as_vec2();
+        tiles.recip().extend(tiles.x).extend(tiles.x / self.texture.size().x as f32)
+    }
 }
 
 /// A frame's shadow maps.
@@ -131,7 +137,7 @@ impl Shadows {
     /// Binds what `scene/shadows.wgsl` declares.
     pub fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
         let layout =
-            |atlas: Option<ShadowAtlas>| atlas.map_or((UVec2::ONE, 0), |atlas| (atlas.tiles, atlas.lights as u32));
+            |atlas: Option<ShadowAtlas>| atlas.map_or((Vec4::ONE, 0), |atlas| (atlas.layout(), atlas.lights as u32));
         let ((sun_tiles, shadowed_suns), (lamp_tiles, shadowed_lamps)) = (layout(self.suns), layout(self.lamps));
         let Self { cascades, lamp_near, lamp_focal, .. } = *self;
         pass.read_if("suns", "sun_shadows", self.suns.map(|atlas| atlas.texture))
