@@ -24,10 +24,12 @@ fn schlick(cosine: f32) -> f32 {
     return square(m * m) * m;
 }
 
-// Written with the sine, which keeps its precision near the peak.
-fn ggx_distribution(normal: vec3f, half_vector: vec3f, alpha: f32) -> f32 {
-    let sine = cross(normal, half_vector);
-    return square(alpha / (dot(sine, sine) + square(alpha * dot(normal, half_vector)))) / PI;
+// `halfway` is the sum of the directions to the eye and the light. Its part along the surface keeps its precision near
+// the peak, where a cosine would not.
+fn ggx_distribution(normal: vec3f, halfway: vec3f, alpha: f32) -> f32 {
+    let height = dot(normal, halfway);
+    let along = halfway - normal * height;
+    return square(alpha * dot(halfway, halfway) / (dot(along, along) + square(alpha * height))) * (1.0 / PI);
 }
 
 fn smith_root(cosine: f32, alpha: f32) -> f32 {
@@ -45,12 +47,13 @@ fn reflectance(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
     if n_l <= 0.0 {
         return vec3f(0.0);
     }
-    let half_vector = normalize(to_eye + to_light);
+    let halfway = to_eye + to_light;
     let alpha = ggx_alpha(surface);
-    let grazing = schlick(dot(to_eye, half_vector));
-    let lobe = ggx_distribution(surface.normal, half_vector, alpha)
-        * ggx_visibility(max(dot(surface.normal, to_eye), 1e-4), n_l, alpha);
-    return (surface.albedo * (1.0 - surface.f90 * grazing) / PI + mix(surface.f0, vec3f(surface.f90), grazing) * lobe) * n_l;
+    let grazing = schlick(0.5 * length(halfway));
+    let lobe = ggx_distribution(surface.normal, halfway, alpha)
+        * ggx_visibility(max(dot(surface.normal, to_eye), 1e-4), n_l, alpha) * n_l;
+    let glancing = surface.f90 * grazing;
+    return surface.albedo * ((1.0 - glancing) * n_l * (1.0 / PI)) + surface.f0 * (lobe - lobe * grazing) + lobe * glancing;
 }
 
 // The share of uniform light that the specular lobe reflects. These are our own rational fits to its two split-sum
@@ -97,7 +100,7 @@ fn sample_ggx(surface: Surface, to_eye: vec3f, u: vec2f) -> vec3f {
 fn ggx_density(surface: Surface, to_eye: vec3f, to_light: vec3f) -> f32 {
     let alpha = ggx_alpha(surface);
     let n_v = max(dot(surface.normal, to_eye), 1e-4);
-    return ggx_distribution(surface.normal, normalize(to_eye + to_light), alpha) * 0.5 / (n_v + smith_root(n_v, alpha));
+    return ggx_distribution(surface.normal, to_eye + to_light, alpha) * 0.5 / (n_v + smith_root(n_v, alpha));
 }
 
 // A direction above the surface, spread as the specular lobe is. Light from such directions needs no weight but

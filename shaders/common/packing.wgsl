@@ -46,7 +46,7 @@ fn pack_rgb9e5(light: vec3f) -> u32 {
 fn unpack_rgb9e5(word: u32) -> vec3f {
     let scale = bitcast<f32>(((word >> 27u) + 103u) << 23u);
     let mantissas = bitcast<vec3f>((vec3u(word, word >> 9u, word >> 18u) & vec3u(511u)) | vec3u(0x4b000000u));
-    return (mantissas - 8388608.0) * scale;
+    return fma(mantissas, vec3f(scale), vec3f(-8388608.0 * scale));
 }
 
 // Some GPUs truncate when they store a half float, which would drain a history a little every frame.

@@ -40,12 +40,16 @@ fn is_sky(depth: f32) -> bool {
     return depth >= 0.5 * SKY;
 }
 
+// For a device depth that was computed, and not read from a texture.
+fn depth_of_projected(device: f32) -> f32 {
+    let terms = view.depth_terms;
+    return (terms.x * device + terms.y) / (terms.z * device + terms.w);
+}
+
 // A device depth that is NaN or out of range counts as sky.
 fn depth_from_device(device: f32) -> f32 {
-    let terms = view.depth_terms;
-    let depth = (terms.x * device + terms.y) / (terms.z * device + terms.w);
     let valid = bitcast<u32>(device) <= bitcast<u32>(1.0) && device != view.sky_depth;
-    return select(SKY, clamp(depth, 1e-15, SKY), valid);
+    return select(SKY, clamp(depth_of_projected(device), 1e-15, SKY), valid);
 }
 
 // Clip space's W at a depth.

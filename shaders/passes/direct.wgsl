@@ -8,7 +8,7 @@ import package::common::{
     sky::sky_radiance,
     view::{direction_to_eye, is_sky, to_world, turn_to_world, view, view_position},
 };
-import package::passes::light_tiles::{BATCH, BATCH_WORDS, TILE, cull_batch, measure_tile, reaching};
+import package::passes::light_tiles::{BATCH, TILE, cull_batch, measure_tile, reaching};
 import package::scene::{lights::lighting, shadows::{LEAST_LIT_ROUGHNESS, shadowed_light}};
 
 var emission: texture_2d<u32>;
@@ -37,11 +37,9 @@ fn main(
     @if(tiled) {
         measure_tile(thread, depth);
         for (var first = 0u; first < lighting.light_count; first += BATCH) {
-            cull_batch(thread, tile.xy, first);
-            for (var word = 0u; word < BATCH_WORDS && !is_sky(depth); word++) {
-                for (var bits = atomicLoad(&reaching[word]); bits != 0u; bits &= bits - 1u) {
-                    radiance += shadowed_light(first + word * 32u + firstTrailingBit(bits), surface, position, flat_normal, to_eye);
-                }
+            let count = select(cull_batch(thread, tile.xy, first), 0u, is_sky(depth));
+            for (var place = 0u; place < count; place++) {
+                radiance += shadowed_light(reaching[place], surface, position, flat_normal, to_eye);
             }
         }
     }

@@ -4,7 +4,7 @@
 // never moves towards the light, which is what lets light through thin walls.
 
 import package::common::{brdf::{Surface, reflectance}, math::{max3, quick_float, square}, samplers::shadow_sampler};
-import package::scene::lights::{light_arrival, lighting, lights};
+import package::scene::lights::{Light, light_arrival, lighting, lights};
 
 const CASCADES = 4u;
 // How far the filter reads from its centre, in texels.
@@ -64,35 +64,38 @@ fn sun_visibility(sun: u32, position: vec3f, lift: vec3f) -> f32 {
     return filter_shadow(sun_shadows, shadows.sun_tiles, tile, vec3f(device.xy, saturate(device.z + SUN_DEPTH_SLACK)));
 }
 
-fn lamp_visibility(index: u32, position: vec3f, lift: vec3f) -> f32 {
-    let surface_offset = position - lights[index].position;
+fn lamp_visibility(light: Light, index: u32, position: vec3f, lift: vec3f) -> f32 {
+    let surface_offset = position - light.position;
     let offset = surface_offset + lift * (max3(abs(surface_offset)) * (2.0 * shadows.lamp_tiles.w / shadows.lamp_focal));
     let size = abs(offset);
     let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
     // The major axis first.
     let local = select(select(offset.zxy, offset.yzx, axis == 1u), offset, axis == 0u);
     let nearness = 1.0 / abs(local.x);
-    let depth = shadows.lamp_near * (LAMP_DEPTH_SLACK * nearness - lights[index].inverse_range);
+    let depth = shadows.lamp_near * (LAMP_DEPTH_SLACK * nearness - light.inverse_range);
     let tile = (index - lighting.sun_count) * 6u + axis * 2u + u32(local.x < 0.0);
     return filter_shadow(lamp_shadows, shadows.lamp_tiles, tile, vec3f(local.yz * (shadows.lamp_focal * nearness), depth));
 }
 
 // The radiance that one light reflects off a surface. `flat_normal` is the geometry's, on the viewer's side.
 fn shadowed_light(index: u32, surface: Surface, position: vec3f, flat_normal: vec3f, to_eye: vec3f) -> vec3f {
+    let light = lights[index];
+    // Many lights that reach a tile miss a given point in it, or lie behind it. A sun's range is unlimited.
+    let offset = select(light.position - position, -light.direction, index < lighting.sun_count);
+    if dot(offset, offset) * square(light.inverse_range) >= 1.0 || dot(offset, surface.normal) <= 0.0 {
+        return vec3f(0.0);
+    }
     let arrival = light_arrival(index, position);
     if max3(arrival.irradiance) <= 0.0 {
         return vec3f(0.0);
     }
-    let reflected = arrival.irradiance * reflectance(surface, to_eye, arrival.to_light);
-    if max3(reflected) <= 0.0 {
-        return vec3f(0.0);
-    }
     let lift = flat_normal * (0.3 + FILTER_REACH * sqrt(saturate(1.0 - square(dot(flat_normal, arrival.to_light)))));
+    var visibility = 1.0;
     @if(suns) if index < shadows.shadowed_suns {
-        return reflected * sun_visibility(index, position, lift);
+        visibility = sun_visibility(index, position, lift);
     }
     @if(lamps) if index - lighting.sun_count < shadows.shadowed_lamps {
-        return reflected * lamp_visibility(index, position, lift);
+        visibility = lamp_visibility(light, index, position, lift);
     }
-    return reflected;
+    return arrival.irradiance * reflectance(surface, to_eye, arrival.to_light) * visibility;
 }

@@ -28,13 +28,15 @@ const MOST_SIGMA = 6.0;
 const GAUSSIAN_EXP2 = -0.7213;
 // A glossy lobe's sigma, in cells per unit of roughness.
 const GLOSSY_SIGMA = 12.0;
+// As a roughness: the cell has no specular light to share.
+const UNLIKE_ANY = 2.0;
 // A tap counts for nothing this many cells' widths off the surface's plane.
 const OFF_PLANE_CELLS = 3.0;
 
-// Normal and `planar_depth`; diffuse light as bits, and specular; roughness.
+// Normal and `planar_depth`; diffuse light and roughness; specular light as half floats.
 var<workgroup> blur_surfaces: array<vec4f, BLUR_CELLS>;
-var<workgroup> blur_light: array<vec4u, BLUR_CELLS>;
-var<workgroup> blur_roughness: array<f32, BLUR_CELLS>;
+var<workgroup> blur_light: array<vec4f, BLUR_CELLS>;
+var<workgroup> blur_specular: array<vec2u, BLUR_CELLS>;
 
 struct Blurred {
     diffuse: Moments,
@@ -63,8 +65,13 @@ fn share_cell(index: u32, fetched: Fetched) {
     let guide = unpack_guide(fetched.guide.xyxy);
     // A zero normal takes all weight from the sky and from beyond the border.
     blur_surfaces[index] = vec4f(select(vec3f(0.0), guide.normal, fetched.inside && !is_sky(guide.depth)), planar_depth(guide.depth));
-    blur_light[index] = vec4u(bitcast<vec3u>(unpack_rgb9e5(fetched.light.x)), fetched.light.y);
-    blur_roughness[index] = guide.roughness;
+    blur_light[index] = vec4f(unpack_rgb9e5(fetched.light.x), select(guide.roughness, UNLIKE_ANY, fetched.light.y == NO_SAMPLE));
+    var specular = vec2u(0u);
+    if fetched.light.y != NO_SAMPLE {
+        let light = unpack_rgb9e5(fetched.light.y);
+        specular = vec2u(pack2x16float(light.rg), bitcast<u32>(light.b));
+    }
+    blur_specular[index] = specular;
 }
 
 // Every thread of the workgroup calls this. It fetches its two cells at once, to wait for memory only once.
@@ -100,17 +107,17 @@ fn blur(cell: vec2i, guide: Guide, local: vec2u) -> Blurred {
     let sigma = LEAST_SIGMA * exp2(log2(MOST_SIGMA / LEAST_SIGMA) * blur_share(guide.blur));
     var blurred: Blurred;
     for (var offset = -BLUR_RADIUS; offset <= BLUR_RADIUS; offset++) {
-        let light = bitcast<vec3f>(blur_light[centre + offset * BLUR_STRIDE].xyz);
+        let light = blur_light[centre + offset * BLUR_STRIDE].rgb;
         blurred.diffuse = with_sample(blurred.diffuse, light, tap_weight(centre, offset, guide.normal, plane, GAUSSIAN_EXP2 / square(sigma)));
     }
     if guide.roughness != MATTE {
         let falloff = GAUSSIAN_EXP2 / square(min(GLOSSY_SIGMA * guide.roughness + 0.1, MOST_SIGMA));
         for (var offset = -BLUR_RADIUS; offset <= BLUR_RADIUS; offset++) {
             let tap = centre + offset * BLUR_STRIDE;
-            let alike = saturate(1.0 - 4.0 * abs(blur_roughness[tap] - guide.roughness));
+            let alike = saturate(1.0 - 4.0 * abs(blur_light[tap].a - guide.roughness));
             let weight = square(tap_weight(centre, offset, guide.normal, plane, 0.5 * falloff)) * alike;
-            let light = blur_light[tap].w;
-            blurred.specular = with_sample(blurred.specular, unpack_rgb9e5(light), select(weight, 0.0, light == NO_SAMPLE));
+            let light = blur_specular[tap];
+            blurred.specular = with_sample(blurred.specular, vec3f(unpack2x16float(light.x), bitcast<f32>(light.y)), weight);
         }
     }
     return blurred;

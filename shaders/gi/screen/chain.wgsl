@@ -4,7 +4,14 @@
 import package::common::{math::quick_float, view::{view, view_position}};
 import package::gi::screen::texels::{Guide, unpack_guide};
 
+// Of the pyramid.
+const LEVELS = 5u;
+
 struct Chain {
+    // Each level's first texel in the pyramid's texture.
+    level_corners: array<vec4u, LEVELS>,
+    // In pixels: where in each of a level's texels its surface lies, the texels' width, and the inverse of that.
+    level_grids: array<vec4f, LEVELS>,
     // In cells.
     size: vec2u,
     // `cell_point` of the last cell.

@@ -2,7 +2,7 @@
 
 import package::common::{
     packing::unpack_rgb9e5,
-    view::{depth_from_device, is_sky, pixel_size, view, view_height},
+    view::{depth_of_projected, is_sky, pixel_size, view, view_height},
 };
 import package::gi::{
     screen::{chain::{cell_width, chain}, pyramid::{Surfel, level_for, load_surfel, plane_depth}},
@@ -27,7 +27,7 @@ fn probe(ray: ScreenRay, share: f32, pixels: f32) -> Probe {
     let point = ray.start + ray.delta * share;
     let surfel = load_surfel(clamp(point.xy, vec2f(0.0), vec2f(view.size) - 0.5), level_for(0.25 * pixels));
     let slack = (pixels + 4.0 * cell_width()) * pixel_size(-surfel.position.z);
-    return Probe(surfel, depth_from_device(point.z), plane_depth(surfel, point.xy * view.rays.xy + view.rays.zw, slack));
+    return Probe(surfel, depth_of_projected(point.z), plane_depth(surfel, point.xy * view.rays.xy + view.rays.zw, slack));
 }
 
 // The radiance at the hit and 1, or zero for a miss. `unseen` lights the backs of things.
@@ -37,13 +37,13 @@ fn march_glossy(position: vec3f, normal: vec3f, direction: vec3f, roughness: f32
     let pixels = length(ray.delta.xy);
     let last = min(steps_to_border(ray.start.xy, ray.delta.xy), 1.0);
     let first = 1.5 * cell_width() / max(pixels, 1e-6);
-    let steps = chain.steps + chain.steps / 2u;
+    let stride = 1.0 / f32(chain.steps + chain.steps / 2u);
 
     var before = 0.0;
     var after = -1.0;
     var depth_before = -origin.z;
-    for (var index = 0u; index < steps && first < last; index++) {
-        let progress = (f32(index) + jitter) / f32(steps);
+    for (var start = 0.0; start < 1.0 - 0.5 * stride && first < last; start += stride) {
+        let progress = start + jitter * stride;
         let share = mix(first, last, progress * progress);
         let found = probe(ray, share, (share - before) * pixels);
         let behind = found.ray_depth > found.surface_depth && !is_sky(found.surface_depth);

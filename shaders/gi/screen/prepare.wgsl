@@ -10,8 +10,8 @@ import package::common::{
 import package::gi::{
     combine::load_direct,
     screen::{
-        chain::{cell_pixel, cell_width, chain, clamp_cell},
-        pyramid::{LEVELS, PYRAMID_TILE, level_corner},
+        chain::{LEVELS, cell_pixel, cell_width, chain, clamp_cell},
+        pyramid::PYRAMID_TILE,
         texels::{Guide, MATTE, MOST_BLUR, pack_guide, pack_surfel},
         unseen::unseen_radiance,
     },
@@ -88,7 +88,7 @@ fn build_levels(tile: vec2u, thread: u32) {
             let radiance = all_four * weights / dot(weights, vec4f(1.0));
             tile_surfels[first] = kept;
             tile_radiance[first] = radiance;
-            textureStore(new_pyramid, level_corner(level) + tile * side + texel, vec4u(kept, pack_rgb9e5(radiance), 0u, 0u));
+            textureStore(new_pyramid, chain.level_corners[level].xy + tile * side + texel, vec4u(kept, pack_rgb9e5(radiance), 0u, 0u));
         }
     }
 }

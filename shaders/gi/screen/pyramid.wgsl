@@ -8,19 +8,12 @@ import package::common::{
     packing::unpack_unnormalized,
     view::{PERSPECTIVE, view_position},
 };
-import package::gi::screen::chain::{cell_width, chain};
+import package::gi::screen::chain::{LEVELS, chain};
 
-const LEVELS = 5u;
 // Cells under a texel of the last level.
-const PYRAMID_TILE = 16u;
+const PYRAMID_TILE = 1u << (LEVELS - 1u);
 
 var pyramid: texture_2d<u32>;
-
-// Level 0 is on the left; the others lie one below another on its right.
-fn level_corner(level: u32) -> vec2u {
-    let padded = (chain.size + PYRAMID_TILE - 1u) & vec2u(~(PYRAMID_TILE - 1u));
-    return select(vec2u(padded.x, padded.y - ((2u * padded.y) >> level)), vec2u(0u), level == 0u);
-}
 
 // A small piece of a plane.
 struct Surfel {
@@ -32,13 +25,10 @@ struct Surfel {
 
 // `point` lies within the view.
 fn load_surfel(point: vec2f, level: u32) -> Surfel {
-    let width = cell_width() * quick_float(1u << level);
-    let place = point * (1.0 / width);
-    let texel = vec2u(quick_floor(place.x), quick_floor(place.y));
-    let words = textureLoad(pyramid, level_corner(level) + texel, 0);
-    let kept = chain.pick & vec2u((1u << level) - 1u);
-    let offset = vec2f(quick_float(kept.x), quick_float(kept.y)) * cell_width() + 0.5;
-    let kept_point = min(vec2f(quick_float(texel.x), quick_float(texel.y)) * width + offset, chain.last_point);
+    let grid = chain.level_grids[level];
+    let texel = vec2u(quick_floor(point.x * grid.w), quick_floor(point.y * grid.w));
+    let words = textureLoad(pyramid, chain.level_corners[level].xy + texel, 0);
+    let kept_point = min(vec2f(quick_float(texel.x), quick_float(texel.y)) * grid.z + grid.xy, chain.last_point);
     return Surfel(view_position(kept_point, bitcast<f32>(words.x)), unpack_unnormalized(words.x, 5u), words.y);
 }
 

@@ -5,7 +5,7 @@ mod params;
 
 pub use ambient::{Ambient, SkyVisibility};
 
-use glam::UVec2;
+use glam::{UVec2, UVec4, Vec4Swizzles};
 use wgpu::TextureFormat;
 
 use super::{Inputs, Output};
@@ -13,9 +13,6 @@ use crate::{
     cvar::{Denoise, Settings, vars},
     graph::{Buffer, Exposed, Graph, History, Look, Pass, Texture, TextureDesc},
 };
-
-/// Cells under a texel of the pyramid's last level.
-const PYRAMID_TILE: u32 = 16;
 
 /// One frame of the chain, once the GBuffer has been read. Its methods are the later stages, in order. They pass light
 /// on as `gi/screen/texels.wgsl` describes.
@@ -36,7 +33,7 @@ impl Chain {
     pub fn prepare(graph: &mut Graph, inputs: &Inputs, settings: &Settings, most_age: Option<u32>) -> Self {
         let params = params::ChainUniform::new(&inputs.gbuffer.view.info, settings, most_age);
         let desc = |format| TextureDesc::new(params.size, format);
-        let padded = params.size.map(|side| side.next_multiple_of(PYRAMID_TILE));
+        let padded = params::padded(params.size);
         let chain = Self {
             inputs: *inputs,
             uniform: graph.uniform(&params),
@@ -56,7 +53,7 @@ impl Chain {
             .write("new_guide", chain.guide)
             .write("new_pyramid", chain.pyramid)
             .dispatch(padded);
-        chain.expose_pyramid(graph, padded);
+        chain.expose_pyramid(graph, &params.level_corners);
         chain
     }
 
@@ -161,13 +158,12 @@ impl Chain {
         graph.compute("gi/screen/march").with(|pass| self.bind(pass)).write("raw_light", raw)
     }
 
-    fn expose_pyramid(&self, graph: &mut Graph, padded: UVec2) {
+    fn expose_pyramid(&self, graph: &mut Graph, corners: &[UVec4]) {
         let depths = ["hzb.0", "hzb.1", "hzb.2", "hzb.3", "hzb.4"];
         let lights = ["hzb.light.0", "hzb.light.1", "hzb.light.2", "hzb.light.3", "hzb.light.4"];
         for (names, look) in [(depths, Look::PackedDepth), (lights, Look::PackedSecond)] {
-            for (level, name) in (0..).zip(names) {
-                let origin = if level == 0 { UVec2::ZERO } else { padded.with_y(padded.y - ((2 * padded.y) >> level)) };
-                let size = self.size().map(|side| side.div_ceil(1 << level));
+            for (level, (name, corner)) in names.into_iter().zip(corners).enumerate() {
+                let (origin, size) = (corner.xy(), self.size().map(|side| side.div_ceil(1 << level)));
                 graph.expose_part(Exposed { name: name.into(), texture: self.pyramid, look, origin, size });
             }
         }

@@ -1,6 +1,6 @@
 //! From console variables to the chain's uniform.
 
-use glam::{UVec2, Vec2};
+use glam::{UVec2, UVec4, Vec2, Vec4};
 
 use crate::{
     cvar::{GiMode, Settings, vars},
@@ -8,6 +8,9 @@ use crate::{
     gi::halton,
 };
 
+/// The levels of the pyramid, and the cells across a texel of the last.
+const LEVELS: usize = 5;
+const PYRAMID_TILE: u32 = 1 << (LEVELS - 1);
 /// How far rays go, in heights of the view, when they only look for what is near.
 const AMBIENT_REACH: f32 = 0.15;
 const HYBRID_REACH: f32 = 0.06;
@@ -20,6 +23,8 @@ const FIRST_FRAMES_RAYS: [u32; 3] = [4, 2, 2];
 crate::gpu_struct! {
     /// See `gi/screen/chain.wgsl`.
     pub(super) struct ChainUniform {
+        pub level_corners: [UVec4; LEVELS],
+        level_grids: [Vec4; LEVELS],
         pub size: UVec2,
         last_point: Vec2,
         pick: UVec2,
@@ -44,10 +49,18 @@ impl ChainUniform {
     pub fn new(view: &ViewInfo, settings: &Settings, most_age: Option<u32>) -> Self {
         let (mode, length) = (settings.get(vars::GI_MODE), settings.get(vars::MAX_RAY_LENGTH));
         let shift = settings.get(vars::DOWNSCALE).min((view.size.y / LEAST_ROWS).max(2).ilog2());
+        let size = view.size.map(|side| side.div_ceil(1 << shift));
+        let pick = (halton(view.turn).truncate() * PYRAMID_TILE as f32).as_uvec2();
+        let grid = |level: usize| {
+            let width = (1 << level << shift) as f32;
+            (((pick % (1 << level)) << shift).as_vec2() + 0.5).extend(width).extend(width.recip())
+        };
         Self {
-            size: view.size.map(|side| side.div_ceil(1 << shift)),
+            level_corners: std::array::from_fn(|level| level_corner(padded(size), level).extend(0).extend(0)),
+            level_grids: std::array::from_fn(grid),
+            size,
             last_point: ((view.size - 1) >> shift << shift).as_vec2() + 0.5,
-            pick: (halton(view.turn).truncate() * 16.0).as_uvec2(),
+            pick,
             shift,
             cell_width: (1 << shift) as f32,
             steps: settings.get(vars::MAX_STEPS),
@@ -68,4 +81,14 @@ impl ChainUniform {
             most_age: most_age.map_or(UNLIMITED, |age| age as f32),
         }
     }
+}
+
+/// The size of the pyramid's first level, for this many cells.
+pub(super) fn padded(size: UVec2) -> UVec2 {
+    size.map(|side| side.next_multiple_of(PYRAMID_TILE))
+}
+
+/// Level 0 is on the left; the others lie one below another on its right.
+fn level_corner(padded: UVec2, level: usize) -> UVec2 {
+    if level == 0 { UVec2::ZERO } else { padded.with_y(padded.y - ((2 * padded.y) >> level)) }
 }
