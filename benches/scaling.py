@@ -19,6 +19,7 @@ STILL_FRAMES = 24
 # The passes that draw triangles or serve those that do, by the start of their names.
 RASTER_PASSES = ("gbuffer", "shadows/", "translucency")
 SIZES = (ULTRA_HD, (7680, 4320))
+SMALL = (320, 180)
 IMPOSSIBLE_SIZE = (100_000, 100_000)
 SHORT_RUN, LONG_RUN = 500, 10_000
 # The most frames that `ssgi bench` times.
@@ -63,6 +64,9 @@ def start_checks(program: Program, sponza: Render) -> Iterator[Check]:
 
 def frame_checks(program: Program, sponza: Shot, timing: Timing) -> Iterator[Check]:
     yield Check("CPU time for a frame", timing.cpu_ms, MS, most=0.5)
+    # A core that has slept through a long frame starts the next with cold caches.
+    busy = program.bench(sponza.sized(SMALL), ["hybrid"])["hybrid"]
+    yield Check("CPU time for the same frame at 320x180, with shorter waits for the GPU", busy.cpu_ms, MS)
     compute = [each for each in timing.passes if not each.gi and not each.name.startswith(RASTER_PASSES)]
     figure = f"compute passes that are not GI ({', '.join(each.name for each in compute)})"
     yield Check(figure, sum(each.median_ms for each in compute), MS, most=0.25)
@@ -124,7 +128,7 @@ def refusal_checks(program: Program) -> Iterator[Check]:
 
 
 def endurance_checks(program: Program) -> Iterator[Check]:
-    shot = Shot(size=(320, 180))
+    shot = Shot(size=SMALL)
     short, long = (program.render(shot.plus("--sway"), frames) for frames in (SHORT_RUN, LONG_RUN))
     broken = int((~np.isfinite(read_rgb(long.picture))).sum())
     yield Check(f"values that are not finite after {LONG_RUN:,} frames", broken, COUNT, most=0)

@@ -43,10 +43,12 @@ fn ggx_visibility(n_v: f32, n_l: f32, alpha: f32) -> f32 {
 
 // The BRDF times the cosine of the light.
 fn reflectance(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
+    return select(vec3f(0.0), facing_reflectance(surface, to_eye, to_light), dot(surface.normal, to_light) > 0.0);
+}
+
+// The same for a light that is known to be above the surface.
+fn facing_reflectance(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
     let n_l = dot(surface.normal, to_light);
-    if n_l <= 0.0 {
-        return vec3f(0.0);
-    }
     let halfway = to_eye + to_light;
     let alpha = ggx_alpha(surface);
     let grazing = schlick(0.5 * length(halfway));

@@ -9,15 +9,16 @@ fn square(x: f32) -> f32 {
     return x * x;
 }
 
-// Between numbers from 0 to 2^15 and integers by way of an exponent under which the two have the same bits. GPUs convert
-// at an eighth of the speed at which they add. The sum keeps eight bits of the fraction for the shift to drop: rounding
-// it with a bias of -0.5 would fail where a compiler folds that bias into the large constant, as Mesa's does.
-fn quick_floor(x: f32) -> u32 {
-    return (bitcast<u32>(x + 32768.0) >> 8u) & 0xffffu;
+// These turn a number from 0 to 2^15 (`quick_round`: 2^16) into an integer by way of an exponent under which the two have the
+// same bits. A real conversion clamps first, and then runs at an eighth of the speed of an addition.
+fn quick_round(x: f32) -> u32 {
+    return bitcast<u32>(x + 8388608.0) & 0xffffu;
 }
 
-fn quick_float(n: u32) -> f32 {
-    return bitcast<f32>(n | 0x4b000000u) - 8388608.0;
+// The sum keeps eight bits of the fraction for the shift to drop. Rounding with a bias of -0.5 would fail where a
+// compiler folds that bias into the large constant, as Mesa's does.
+fn quick_floor(x: f32) -> u32 {
+    return (bitcast<u32>(x + 32768.0) >> 8u) & 0xffffu;
 }
 
 fn max3(v: vec3f) -> f32 {
@@ -33,9 +34,13 @@ fn is_finite(v: vec3f) -> bool {
     return (bitcast<u32>(v.x + v.y + v.z) & 0x7f800000u) != 0x7f800000u;
 }
 
+fn finite_or_black(light: vec3f) -> vec3f {
+    return select(vec3f(0.0), light, is_finite(light));
+}
+
 // Light that is safe to keep in a half-float history.
 fn storable(light: vec3f) -> vec3f {
-    return select(vec3f(0.0), clamp(light, vec3f(0.0), vec3f(MAX_HALF)), is_finite(light));
+    return clamp(finite_or_black(light), vec3f(0.0), vec3f(MAX_HALF));
 }
 
 fn normalize_or(v: vec3f, fallback: vec3f) -> vec3f {

@@ -1,6 +1,7 @@
 // Direct light: punctual lights with shadows, and emitters and sky seen directly.
 
 import package::common::{
+    brdf::Surface,
     flat_normal::flat_normal_at,
     gbuffer::{load_depth, load_surface},
     math::storable,
@@ -8,11 +9,35 @@ import package::common::{
     sky::sky_radiance,
     view::{direction_to_eye, is_sky, to_world, turn_to_world, view, view_position},
 };
-import package::passes::light_tiles::{BATCH, TILE, cull_batch, measure_tile, reaching};
-import package::scene::{lights::lighting, shadows::{LEAST_LIT_ROUGHNESS, shadowed_light}};
+import package::passes::light_tiles::{BATCH, HAND, TILE, cull_batch, deal_hand, light_in_hand, measure_tile, reaching};
+import package::scene::{
+    lights::lighting,
+    shadows::{LEAST_LIT_ROUGHNESS, lamp_light, may_light, shadowed_light, sun_light},
+};
 
 var emission: texture_2d<u32>;
 var lit: texture_storage_2d<rgba16float, write>;
+
+// Every thread of the workgroup calls this.
+@if(tiled)
+fn tile_lamps(thread: u32, tile: vec2u, depth: f32, surface: Surface, position: vec3f, flat_normal: vec3f, to_eye: vec3f) -> vec3f {
+    measure_tile(thread, depth);
+    var radiance = vec3f(0.0);
+    for (var first = 0u; lighting.sun_count + first < lighting.light_count; first += BATCH) {
+        let count = cull_batch(thread, tile, first);
+        for (var start = 0u; start < count; start += HAND) {
+            let dealt = min(count - start, HAND);
+            deal_hand(thread, start, dealt);
+            for (var place = 0u; place < dealt; place++) {
+                let light = light_in_hand(place);
+                if may_light(light, position, surface.normal) {
+                    radiance += lamp_light(light, reaching[start + place], surface, position, flat_normal, to_eye);
+                }
+            }
+        }
+    }
+    return radiance;
+}
 
 @compute @workgroup_size(TILE, TILE)
 fn main(
@@ -35,13 +60,10 @@ fn main(
         radiance += shadowed_light(light, surface, position, flat_normal, to_eye);
     }
     @if(tiled) {
-        measure_tile(thread, depth);
-        for (var first = 0u; first < lighting.light_count; first += BATCH) {
-            let count = select(cull_batch(thread, tile.xy, first), 0u, is_sky(depth));
-            for (var place = 0u; place < count; place++) {
-                radiance += shadowed_light(reaching[place], surface, position, flat_normal, to_eye);
-            }
+        for (var sun = 0u; sun < lighting.sun_count && !is_sky(depth); sun++) {
+            radiance += sun_light(sun, surface, position, flat_normal, to_eye);
         }
+        radiance += tile_lamps(thread, tile.xy, depth, surface, position, flat_normal, to_eye);
     }
     if is_sky(depth) {
         radiance = sky_radiance(-to_eye, 0.0);

@@ -1,6 +1,6 @@
 // Writes the GBuffer.
 
-import package::common::{math::storable, packing::pack_rgb9e5, view::{direction_to_eye, turn_to_world, view_position}};
+import package::common::{math::finite_or_black, packing::pack_rgb9e5, view::{direction_to_eye, turn_to_world, view_position}};
 import package::passes::raster::{SOLID, Varyings, attributes_of, raster, surface_varyings, uv_motion};
 import package::scene::{
     draw::VertexInput,
@@ -36,6 +36,6 @@ fn fragment_main(input: Varyings, @builtin(front_facing) front: bool) -> Targets
         vec4f(surface.f0, surface.f90),
         vec4f(surface.normal, surface.roughness),
         uv_motion(input),
-        pack_rgb9e5(storable(shading.emission * lighting.emissive_scale + shading.unlit * lighting.unlit_scale)),
+        pack_rgb9e5(finite_or_black(shading.emission * lighting.emissive_scale + shading.unlit * lighting.unlit_scale)),
     );
 }

@@ -34,16 +34,23 @@ struct Arrival {
     irradiance: vec3f,
 }
 
-fn light_arrival(index: u32, position: vec3f) -> Arrival {
-    let light = lights[index];
-    if index < lighting.sun_count {
-        return Arrival(-light.direction, UNBOUNDED, light.intensity);
-    }
+fn sun_arrival(light: Light) -> Arrival {
+    return Arrival(-light.direction, UNBOUNDED, light.intensity);
+}
+
+fn lamp_arrival(light: Light, position: vec3f) -> Arrival {
     let offset = light.position - position;
-    let distance_squared = max(dot(offset, offset), 1e-20);
-    let nearness = inverseSqrt(distance_squared);
+    let distance_squared = dot(offset, offset);
+    let nearness = inverseSqrt(max(distance_squared, 1e-20));
     let to_light = offset * nearness;
     let window = saturate(1.0 - square(distance_squared * square(light.inverse_range)));
-    let cone = square(saturate(light.spot_offset - dot(light.direction, to_light) * light.spot_scale));
-    return Arrival(to_light, distance_squared * nearness, light.intensity * (window * cone * square(nearness)));
+    let cone = saturate(light.spot_offset - dot(light.direction, to_light) * light.spot_scale);
+    return Arrival(to_light, distance_squared * nearness, light.intensity * (window * square(cone * nearness)));
+}
+
+fn light_arrival(index: u32, position: vec3f) -> Arrival {
+    if index < lighting.sun_count {
+        return sun_arrival(lights[index]);
+    }
+    return lamp_arrival(lights[index], position);
 }

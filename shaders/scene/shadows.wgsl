@@ -3,8 +3,8 @@
 // A lookup moves along the geometric normal, just far enough for the filter to clear the surface's own plane. It
 // never moves towards the light, which is what lets light through thin walls.
 
-import package::common::{brdf::{Surface, reflectance}, math::{max3, quick_float, square}, samplers::shadow_sampler};
-import package::scene::lights::{Light, light_arrival, lighting, lights};
+import package::common::{brdf::{Surface, facing_reflectance}, math::{max3, square}, samplers::shadow_sampler};
+import package::scene::lights::{Light, lamp_arrival, lighting, lights, sun_arrival};
 
 const CASCADES = 4u;
 // How far the filter reads from its centre, in texels.
@@ -34,7 +34,7 @@ var lamp_shadows: texture_depth_2d;
 // the atlas's width and height, the number of columns, and a texel's share of a tile.
 fn filter_shadow(atlas: texture_depth_2d, tiles: vec4f, tile: u32, device: vec3f) -> f32 {
     // GPUs have no instruction that divides integers.
-    let place = quick_float(tile) + 0.5;
+    let place = f32(tile) + 0.5;
     let row = floor(place * tiles.x);
     let uv = (vec2f(place - row * tiles.z, row + 0.5) + device.xy * vec2f(0.5, -0.5)) * tiles.xy;
     @if(traced) return textureSampleCompareLevel(atlas, shadow_sampler, uv, device.z);
@@ -64,38 +64,63 @@ fn sun_visibility(sun: u32, position: vec3f, lift: vec3f) -> f32 {
     return filter_shadow(sun_shadows, shadows.sun_tiles, tile, vec3f(device.xy, saturate(device.z + SUN_DEPTH_SLACK)));
 }
 
-fn lamp_visibility(light: Light, index: u32, position: vec3f, lift: vec3f) -> f32 {
+fn lamp_visibility(light: Light, lamp: u32, position: vec3f, lift: vec3f) -> f32 {
     let surface_offset = position - light.position;
     let offset = surface_offset + lift * (max3(abs(surface_offset)) * (2.0 * shadows.lamp_tiles.w / shadows.lamp_focal));
     let size = abs(offset);
-    let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
+    let on_x = size.x >= max(size.y, size.z);
+    let on_y = size.y >= size.z;
     // The major axis first.
-    let local = select(select(offset.zxy, offset.yzx, axis == 1u), offset, axis == 0u);
+    let local = select(select(offset.zxy, offset.yzx, on_y), offset, on_x);
     let nearness = 1.0 / abs(local.x);
     let depth = shadows.lamp_near * (LAMP_DEPTH_SLACK * nearness - light.inverse_range);
-    let tile = (index - lighting.sun_count) * 6u + axis * 2u + u32(local.x < 0.0);
+    let tile = lamp * 6u + select(select(4u, 2u, on_y), 0u, on_x) + (bitcast<u32>(local.x) >> 31u);
     return filter_shadow(lamp_shadows, shadows.lamp_tiles, tile, vec3f(local.yz * (shadows.lamp_focal * nearness), depth));
 }
 
-// The radiance that one light reflects off a surface. `flat_normal` is the geometry's, on the viewer's side.
-fn shadowed_light(index: u32, surface: Surface, position: vec3f, flat_normal: vec3f, to_eye: vec3f) -> vec3f {
-    let light = lights[index];
-    // Many lights that reach a tile miss a given point in it, or lie behind it. A sun's range is unlimited.
-    let offset = select(light.position - position, -light.direction, index < lighting.sun_count);
-    if dot(offset, offset) * square(light.inverse_range) >= 1.0 || dot(offset, surface.normal) <= 0.0 {
+// A lookup's offset in texels. `flat_normal` is the geometry's, on the viewer's side.
+fn lift_for(flat_normal: vec3f, to_light: vec3f) -> vec3f {
+    return flat_normal * (0.3 + FILTER_REACH * sqrt(saturate(1.0 - square(dot(flat_normal, to_light)))));
+}
+
+// The radiance that a sun reflects off a surface.
+fn sun_light(sun: u32, surface: Surface, position: vec3f, flat_normal: vec3f, to_eye: vec3f) -> vec3f {
+    let arrival = sun_arrival(lights[sun]);
+    if dot(surface.normal, arrival.to_light) <= 0.0 {
         return vec3f(0.0);
     }
-    let arrival = light_arrival(index, position);
+    var visibility = 1.0;
+    @if(suns) if sun < shadows.shadowed_suns {
+        visibility = sun_visibility(sun, position, lift_for(flat_normal, arrival.to_light));
+    }
+    return arrival.irradiance * facing_reflectance(surface, to_eye, arrival.to_light) * visibility;
+}
+
+// Whether a point is within a lamp's range and faces it: a cheap test that most lamps fail.
+fn may_light(light: Light, position: vec3f, normal: vec3f) -> bool {
+    let offset = light.position - position;
+    return max(dot(offset, offset) * square(light.inverse_range) - 1.0, -dot(offset, normal)) < 0.0;
+}
+
+// The radiance from a lamp that passed that test. `lamp` counts from the first light that is no sun.
+fn lamp_light(light: Light, lamp: u32, surface: Surface, position: vec3f, flat_normal: vec3f, to_eye: vec3f) -> vec3f {
+    let arrival = lamp_arrival(light, position);
     if max3(arrival.irradiance) <= 0.0 {
         return vec3f(0.0);
     }
-    let lift = flat_normal * (0.3 + FILTER_REACH * sqrt(saturate(1.0 - square(dot(flat_normal, arrival.to_light)))));
+    // With no branch from here on, the BRDF is worked out while the shadow map's texels are on their way.
     var visibility = 1.0;
-    @if(suns) if index < shadows.shadowed_suns {
-        visibility = sun_visibility(index, position, lift);
+    @if(lamps) visibility = select(1.0, lamp_visibility(light, lamp, position, lift_for(flat_normal, arrival.to_light)), lamp < shadows.shadowed_lamps);
+    return arrival.irradiance * facing_reflectance(surface, to_eye, arrival.to_light) * visibility;
+}
+
+// The radiance that any one light reflects off a surface.
+fn shadowed_light(index: u32, surface: Surface, position: vec3f, flat_normal: vec3f, to_eye: vec3f) -> vec3f {
+    if index < lighting.sun_count {
+        return sun_light(index, surface, position, flat_normal, to_eye);
     }
-    @if(lamps) if index - lighting.sun_count < shadows.shadowed_lamps {
-        visibility = lamp_visibility(light, index, position, lift);
+    if !may_light(lights[index], position, surface.normal) {
+        return vec3f(0.0);
     }
-    return arrival.irradiance * reflectance(surface, to_eye, arrival.to_light) * visibility;
+    return lamp_light(lights[index], index - lighting.sun_count, surface, position, flat_normal, to_eye);
 }

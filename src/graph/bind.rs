@@ -55,17 +55,19 @@ impl Bindings {
             let used = pass.uses.iter().find(|used| used.name == binding.name);
             used.map(|used| used.resource).ok_or_else(|| failed(format!("nothing is bound to `{}`", binding.name)))
         };
-        let resources = named().map(find).collect::<Result<Vec<_>, _>>()?;
-        let objects = resources.iter().filter_map(|each| Some((frame.objects[each.id].clone()?, each.part)));
-        let key = (pipeline.layout.clone(), objects.collect());
+        let mut key = (pipeline.layout.clone(), Vec::with_capacity(pipeline.bindings.len()));
+        for binding in named() {
+            let resource = find(binding)?;
+            key.1.extend(frame.objects[resource.id].clone().map(|object| (object, resource.part)));
+        }
         if let Some((group, idle)) = self.groups.get_mut(&key) {
             *idle = 0;
             return Ok(group.clone());
         }
 
         let mut bound = Vec::new();
-        for ((binding, resource), (object, part)) in named().zip(&resources).zip(&key.1) {
-            if let Some(fields) = frame.declared[resource.id].fields {
+        for (binding, (object, part)) in named().zip(&key.1) {
+            if let Some(fields) = frame.declared[find(binding)?.id].fields {
                 binding.check_fields(fields).map_err(failed)?;
             }
             bound.push((binding, bind(binding, object, *part, frame.device.features()).map_err(failed)?));

@@ -7,6 +7,9 @@ use glam::{UVec2, UVec3};
 use super::{Buffer, Graph, Name, Resource, Texture};
 use crate::gpu::{GpuStruct, PipelineKey, RasterState};
 
+/// Room for this many spares most passes from growing their list.
+const USUAL_BINDINGS: usize = 16;
+
 /// One step of a raster pass.
 #[derive(Clone, Debug)]
 pub enum Command {
@@ -103,7 +106,8 @@ impl<'a> Graph<'a> {
     }
 
     fn pass<Kind>(&mut self, shader: Name, kind: Kind) -> Pass<'_, 'a, Kind> {
-        Pass { graph: self, label: shader.clone(), shader, features: Vec::new(), uses: Vec::new(), kind }
+        let uses = Vec::with_capacity(USUAL_BINDINGS);
+        Pass { graph: self, label: shader.clone(), shader, features: Vec::new(), uses, kind }
     }
 }
 

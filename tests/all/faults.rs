@@ -111,7 +111,7 @@ fn a_white_furnace_keeps_its_energy(mode: &str) {
 fn a_lone_plane_is_flat_at_any_size(mode: &str) {
     let plane = Builder::default().quad([-20.0, 0.0, 20.0], [40.0, 0.0, 0.0], [0.0, 0.0, -40.0], lambert([0.5; 3]));
     let mut rig = Rig::new(plane, camera([0.0, 2.0, 1.5], [0.0; 3]), SIZE, &format!("{mode} sky.color=2,2,2"));
-    for [width, height] in [[321, 181], [17, 9], [1, 1]] {
+    for [width, height] in [[1921, 1081], [321, 181], [17, 9], [1, 1]] {
         rig.view.size = UVec2::new(width as u32, height as u32);
         let image = rig.run(4);
         assert_near(mean(&image), 1.0, 0.01);

@@ -5,7 +5,7 @@
 // to zero, so nothing is counted twice, and the screen's own errors cancel.
 
 import package::common::{
-    math::{TAU, quick_floor, square, storable},
+    math::{TAU, quick_floor, square, finite_or_black},
     packing::{pack_rgb9e5, unpack_rgb9e5},
     random::{hilbert_index, spread_noise},
     view::{is_sky, pixel_size, view, view_position},
@@ -72,5 +72,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let detail = vec4f(unpack_rgb9e5(near.x), bitcast<f32>(near.y)) - borrowed_near / total;
     // Limiting the detail both ways keeps the sum positive without raising it.
     let diffuse = light + clamp(detail.rgb + light * detail.a, -light, light);
-    textureStore(raw_light, cell, vec4u(pack_rgb9e5(storable(diffuse)), textureLoad(glossy_light, cell, 0).x, 0u, 0u));
+    textureStore(raw_light, cell, vec4u(pack_rgb9e5(finite_or_black(diffuse)), textureLoad(glossy_light, cell, 0).x, 0u, 0u));
 }

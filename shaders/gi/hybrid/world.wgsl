@@ -1,7 +1,7 @@
 // What the world-ray passes share. The cells are grouped in blocks, and each block casts one diffuse ray a frame.
 
 import package::common::{
-    math::quick_float,
+    math::quick_round,
     packing::{pack_direction, pack_rgb9e5, unpack_direction, unpack_rgb9e5},
     random::hash,
     view::view,
@@ -43,12 +43,12 @@ struct FarLight {
 
 fn pack_far_light(far: FarLight) -> vec4u {
     let place = pack_direction(far.normal, 8u) | (far.offset.x << 16u) | (far.offset.y << 24u);
-    let depth_and_open = (bitcast<u32>(far.depth) & ~255u) | u32(far.open * 255.0 + 0.5);
+    let depth_and_open = (bitcast<u32>(far.depth) & ~255u) | quick_round(far.open * 255.0);
     return vec4u(depth_and_open, pack_rgb9e5(far.light), pack_rgb9e5(far.near), place);
 }
 
 fn unpack_far_light(texel: vec4u) -> FarLight {
     let offset = vec2u((texel.w >> 16u) & 255u, texel.w >> 24u);
-    let open = quick_float(texel.x & 255u) * (1.0 / 255.0);
+    let open = f32(texel.x & 255u) * (1.0 / 255.0);
     return FarLight(bitcast<f32>(texel.x), unpack_direction(texel.w, 8u), offset, unpack_rgb9e5(texel.y), unpack_rgb9e5(texel.z), open);
 }

@@ -81,8 +81,8 @@ fn main(
     if any(guide.corner != vec2u(0u)) {
         motion = load_motion(cell_pixel(cell, guide.corner), position);
     }
-    var history = reproject(cell, position, guide.normal, motion);
     let blurred = blur(cell, guide, local.xy);
+    var history = reproject(cell, position, guide.normal, motion);
     let fresh = mean_of(blurred.diffuse);
     let depth_and_blur = (bitcast<u32>(guide.depth) & ~MOST_BLUR) | next_blur(guide.blur, history, fresh);
     textureStore(new_feedback, cell, vec4u(depth_and_blur, pack_rgb9e5(fresh), 0u, 0u));

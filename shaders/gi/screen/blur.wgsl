@@ -74,14 +74,13 @@ fn share_cell(index: u32, fetched: Fetched) {
     blur_specular[index] = specular;
 }
 
-// Every thread of the workgroup calls this. It fetches its two cells at once, to wait for memory only once.
+// Every thread of the workgroup calls this. It fetches its two cells at once, to wait for memory only once. Threads
+// with no second cell repeat the last one, since a branch would draw the fetch in after it.
 fn load_blur_tile(tile: vec2u, thread: u32) {
-    let second = thread + BLUR_TILE * BLUR_TILE;
-    let fetched = array(fetch_cell(tile, thread), fetch_cell(tile, min(second, BLUR_CELLS - 1u)));
+    let second = min(thread + BLUR_TILE * BLUR_TILE, BLUR_CELLS - 1u);
+    let fetched = array(fetch_cell(tile, thread), fetch_cell(tile, second));
     share_cell(thread, fetched[0]);
-    if second < BLUR_CELLS {
-        share_cell(second, fetched[1]);
-    }
+    share_cell(second, fetched[1]);
     workgroupBarrier();
 }
 
@@ -93,32 +92,38 @@ fn plane_terms(cell: vec2i, guide: Guide) -> vec3f {
     return vec3f(per_depth, per_offset, -per_depth * planar_depth(guide.depth)) / (OFF_PLANE_CELLS * cell_width() * abs(view.rays.y));
 }
 
-fn tap_weight(centre: i32, offset: i32, normal: vec3f, plane: vec3f, falloff: f32) -> f32 {
-    let surface = blur_surfaces[centre + offset * BLUR_STRIDE];
+// How far a tap lies on the cell's own surface.
+fn surface_weight(tap: u32, offset: i32, normal: vec3f, plane: vec3f) -> f32 {
+    let surface = blur_surfaces[tap];
     let aligned = square(square(square(saturate(dot(surface.xyz, normal)))));
-    let on_plane = saturate(1.0 - abs(plane.x * surface.w + plane.y * f32(offset) + plane.z));
-    return aligned * on_plane * exp2(falloff * f32(offset * offset));
+    return aligned * saturate(1.0 - abs(plane.x * surface.w + (plane.y * f32(offset) + plane.z)));
+}
+
+fn blur_taps(cell: vec2i, guide: Guide, local: vec2u, glossy: bool) -> Blurred {
+    let plane = plane_terms(cell, guide);
+    let falloff = GAUSSIAN_EXP2 / square(LEAST_SIGMA * exp2(log2(MOST_SIGMA / LEAST_SIGMA) * blur_share(guide.blur)));
+    let glossy_falloff = GAUSSIAN_EXP2 / square(min(GLOSSY_SIGMA * guide.roughness + 0.1, MOST_SIGMA));
+    var blurred: Blurred;
+    for (var offset = -BLUR_RADIUS; offset <= BLUR_RADIUS; offset++) {
+        let tap = local.y * BLUR_WIDTH + local.x + u32((BLUR_RADIUS + offset) * BLUR_STRIDE);
+        let on_surface = surface_weight(tap, offset, guide.normal, plane);
+        let light = blur_light[tap];
+        blurred.diffuse = with_sample(blurred.diffuse, light.rgb, on_surface * exp2(falloff * f32(offset * offset)));
+        if glossy {
+            let alike = saturate(1.0 - 4.0 * abs(light.a - guide.roughness));
+            let weight = square(on_surface) * alike * exp2(glossy_falloff * f32(offset * offset));
+            let specular = blur_specular[tap];
+            blurred.specular = with_sample(blurred.specular, vec3f(unpack2x16float(specular.x), bitcast<f32>(specular.y)), weight);
+        }
+    }
+    return blurred;
 }
 
 // `guide` is the cell's own, and `local` its place in the tile.
 fn blur(cell: vec2i, guide: Guide, local: vec2u) -> Blurred {
-    let centre = i32(local.y * BLUR_WIDTH + local.x) + BLUR_RADIUS * BLUR_STRIDE;
-    let plane = plane_terms(cell, guide);
-    let sigma = LEAST_SIGMA * exp2(log2(MOST_SIGMA / LEAST_SIGMA) * blur_share(guide.blur));
-    var blurred: Blurred;
-    for (var offset = -BLUR_RADIUS; offset <= BLUR_RADIUS; offset++) {
-        let light = blur_light[centre + offset * BLUR_STRIDE].rgb;
-        blurred.diffuse = with_sample(blurred.diffuse, light, tap_weight(centre, offset, guide.normal, plane, GAUSSIAN_EXP2 / square(sigma)));
+    // As two whole loops, neither holds the other's values in registers.
+    if guide.roughness == MATTE {
+        return blur_taps(cell, guide, local, false);
     }
-    if guide.roughness != MATTE {
-        let falloff = GAUSSIAN_EXP2 / square(min(GLOSSY_SIGMA * guide.roughness + 0.1, MOST_SIGMA));
-        for (var offset = -BLUR_RADIUS; offset <= BLUR_RADIUS; offset++) {
-            let tap = centre + offset * BLUR_STRIDE;
-            let alike = saturate(1.0 - 4.0 * abs(blur_light[tap].a - guide.roughness));
-            let weight = square(tap_weight(centre, offset, guide.normal, plane, 0.5 * falloff)) * alike;
-            let light = blur_specular[tap];
-            blurred.specular = with_sample(blurred.specular, vec3f(unpack2x16float(light.x), bitcast<f32>(light.y)), weight);
-        }
-    }
-    return blurred;
+    return blur_taps(cell, guide, local, true);
 }

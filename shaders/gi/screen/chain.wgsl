@@ -1,7 +1,7 @@
 // What every pass of the chain knows. The chain works on cells: squares 1, 2, 4 or 8 pixels wide, each standing for the
 // surface at one of its pixels.
 
-import package::common::{math::quick_float, view::{view, view_position}};
+import package::common::view::{view, view_position};
 import package::gi::screen::texels::{Guide, unpack_guide};
 
 // Of the pyramid.
@@ -49,9 +49,9 @@ fn clamp_cell(cell: vec2i) -> vec2i {
     return clamp(cell, vec2i(0), vec2i(chain.size) - 1);
 }
 
-// The centre of a cell's first pixel, which is near enough wherever no ray starts. The cell is not negative.
+// The centre of a cell's first pixel, which is near enough wherever no ray starts.
 fn cell_point(cell: vec2i) -> vec2f {
-    return vec2f(quick_float(u32(cell.x)), quick_float(u32(cell.y))) * cell_width() + 0.5;
+    return vec2f(cell) * cell_width() + 0.5;
 }
 
 fn cell_pixel(cell: vec2i, corner: vec2u) -> vec2i {

@@ -2,6 +2,7 @@
 // A thread takes two pixels, one above the other, which lie between the same four cells.
 
 import package::common::{
+    brdf::Surface,
     gbuffer::{load_depth, load_surface},
     view::{direction_to_eye, is_sky, pixel_size, view, view_position},
 };
@@ -17,36 +18,65 @@ var accumulated: texture_2d<u32>;
 // Every tap keeps this much weight, so that a pixel whose own cell shows another surface can use a neighbour's.
 const LEAST_BILINEAR = 0.03;
 
+const GROUP = vec2u(32u, 2u);
+// The cells that a workgroup's pixels lie between.
+const TILE = vec2u(GROUP.x / PIXEL_COUNT, GROUP.y) + 1u;
+
+// Position, normal and diffuse light, with specular light down the last components; and 0 for the sky.
+var<workgroup> tile_cells: array<array<vec4f, 3>, TILE.x * TILE.y>;
+var<workgroup> tile_present: array<f32, TILE.x * TILE.y>;
+
 // Four cells, one in each column.
 struct Taps {
     positions: mat4x3f,
     normals: mat4x3f,
     diffuse: mat4x3f,
     specular: mat4x3f,
-    // 0 for the sky.
     present: vec4f,
 }
 
-fn load_taps(first: vec2i) -> Taps {
+fn share_cell(corner: vec2u, index: u32) {
+    let cell = clamp_cell(vec2i(corner + vec2u(index % TILE.x, index / TILE.x)));
+    let tap = unpack_history(textureLoad(accumulated, cell, 0));
+    let position = view_position(cell_point(cell), tap.depth);
+    tile_cells[index] = array(vec4f(position, tap.specular.r), vec4f(tap.normal, tap.specular.g), vec4f(tap.diffuse, tap.specular.b));
+    tile_present[index] = saturate(tap.age);
+}
+
+fn load_taps(in_tile: vec2u) -> Taps {
+    let first = min(in_tile.y * TILE.x + in_tile.x, TILE.x * (TILE.y - 1u) - 2u);
     var taps: Taps;
-    for (var index = 0; index < 4; index++) {
-        let cell = clamp_cell(first + vec2i(index & 1, index >> 1u));
-        let tap = unpack_history(textureLoad(accumulated, cell, 0));
-        taps.positions[index] = view_position(cell_point(cell), tap.depth);
-        taps.normals[index] = tap.normal;
-        taps.diffuse[index] = tap.diffuse;
-        taps.specular[index] = tap.specular;
-        taps.present[index] = saturate(tap.age);
+    for (var index = 0u; index < 4u; index++) {
+        let place = first + (index & 1u) + (index >> 1u) * TILE.x;
+        let cell = tile_cells[place];
+        taps.positions[index] = cell[0].xyz;
+        taps.normals[index] = cell[1].xyz;
+        taps.diffuse[index] = cell[2].xyz;
+        taps.specular[index] = vec3f(cell[0].w, cell[1].w, cell[2].w);
+        taps.present[index] = tile_present[place];
     }
     return taps;
 }
 
-fn indirect_at(pixel: vec2i, taps: Taps) -> vec3f {
-    let depth = load_depth(pixel);
-    let point = vec2f(pixel) + 0.5;
+struct Pixel {
+    place: vec2i,
+    base: vec4f,
+    depth: f32,
+    surface: Surface,
+}
+
+fn load_pixel(wanted: vec2u) -> Pixel {
+    let place = vec2i(min(wanted, view.size - 1u));
+    let to_eye = direction_to_eye(view_position(vec2f(place) + 0.5, 1.0));
+    return Pixel(place, load_base(place), load_depth(place), load_surface(place, to_eye));
+}
+
+fn indirect_at(pixel: Pixel, taps: Taps) -> vec3f {
+    let depth = pixel.depth;
+    let surface = pixel.surface;
+    let point = vec2f(pixel.place) + 0.5;
     let position = view_position(point, depth);
-    let to_eye = direction_to_eye(position);
-    let surface = load_surface(pixel, to_eye);
+    let to_eye = direction_to_eye(view_position(point, 1.0));
 
     let share = fract((point - 0.5) * (1.0 / cell_width()));
     let bilinear = vec2f(1.0 - share.x, share.x).xyxy * vec2f(1.0 - share.y, share.y).xxyy + LEAST_BILINEAR;
@@ -59,25 +89,28 @@ fn indirect_at(pixel: vec2i, taps: Taps) -> vec3f {
     return reflected_indirect(surface, to_eye, taps.diffuse * weights, taps.specular * weights) * scale;
 }
 
-fn pixel_of(first: vec2u, index: u32) -> vec2i {
-    return vec2i(min(first + vec2u(0u, index), view.size - 1u));
-}
-
-@compute @workgroup_size(16, 4)
-fn main(@builtin(global_invocation_id) id: vec3u) {
+@compute @workgroup_size(GROUP.x, GROUP.y)
+fn main(
+    @builtin(global_invocation_id) id: vec3u,
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+) {
     let first = vec2u(id.x, id.y * PIXEL_COUNT);
-    if any(first >= view.size) {
-        return;
+    var pixels: array<Pixel, PIXEL_COUNT>;
+    for (var index = 0u; index < PIXEL_COUNT; index++) {
+        pixels[index] = load_pixel(first + vec2u(0u, index));
     }
-    let taps = load_taps(vec2i(first >> vec2u(chain.shift)));
-    // No store comes before the last fetch, which lets all fetches be in flight together.
-    var bases: array<vec4f, PIXEL_COUNT>;
+    let corner = (group.xy * GROUP * vec2u(1u, PIXEL_COUNT)) >> vec2u(chain.shift);
+    for (var start = 0u; start < TILE.x * TILE.y; start += GROUP.x * GROUP.y) {
+        share_cell(corner, min(start + thread, TILE.x * TILE.y - 1u));
+    }
+    workgroupBarrier();
+    let taps = load_taps((first >> vec2u(chain.shift)) - corner);
     var indirect: array<vec3f, PIXEL_COUNT>;
     for (var index = 0u; index < PIXEL_COUNT; index++) {
-        bases[index] = load_base(pixel_of(first, index));
-        indirect[index] = indirect_at(pixel_of(first, index), taps);
+        indirect[index] = indirect_at(pixels[index], taps);
     }
-    for (var index = 0u; index < PIXEL_COUNT; index++) {
-        store_combined(pixel_of(first, index), bases[index], indirect[index]);
+    for (var index = 0u; index < PIXEL_COUNT && all(first < view.size); index++) {
+        store_combined(pixels[index].place, pixels[index].base, indirect[index]);
     }
 }

@@ -6,9 +6,9 @@
 // over its bits estimates the mean over the hemisphere with no further factor.
 
 import package::common::{
-    math::{PI, normalize_or, quick_float, quick_floor},
+    math::{PI, normalize_or, quick_floor},
     packing::unpack_rgb9e5,
-    view::{PERSPECTIVE, direction_to_eye, divisor_at, pixel_size, view},
+    view::{PERSPECTIVE, direction_to_eye, pixel_size, view},
 };
 import package::gi::{
     screen::{chain::{cell_width, chain}, pyramid::{level_for, load_surfel, plane_depth}},
@@ -58,12 +58,13 @@ fn weight_below(tilt: vec2f, cosine: f32) -> f32 {
 
 // The bits of the sectors below a point of the fan. Rounding by chance keeps small things right on average.
 fn sectors_below(fan: Fan, point: vec2f, rounding: f32) -> u32 {
-    let share = saturate(weight_below(fan.tilt, point.x * inverseSqrt(dot(point, point) + 1e-30)));
-    return (1u << quick_floor(select(0.0, share * SECTORS + rounding, point.y > 0.0))) - 1u;
+    let share = saturate(weight_below(fan.tilt, point.x * inverseSqrt(fma(point.x, point.x, fma(point.y, point.y, 1e-30)))));
+    return (1u << quick_floor(select(0.0, share, point.y > 0.0) * SECTORS + rounding)) - 1u;
 }
 
 fn fan_point(fan: Fan, pixels: f32, depth: f32) -> vec2f {
-    return (fan.base + pixels * fan.slope) * divisor_at(depth) - depth * fan.deep - fan.origin;
+    let per_depth = select(-fan.deep, (fan.base - fan.deep) + pixels * fan.slope, PERSPECTIVE);
+    return per_depth * depth + select(fan.base + pixels * fan.slope - fan.origin, -fan.origin, PERSPECTIVE);
 }
 
 // Steps lengthen with distance, as the angle that a pixel covers shrinks.
@@ -119,10 +120,10 @@ fn march_fan(point: vec2f, position: vec3f, normal: vec3f, ray: vec3f, noise: ve
         let high = fan_point(fan, ends.y, plane_depth(surfel, across + per_pixel * ends.y, slack));
         let fresh = select(0u, sectors_below(fan, high, rounding) & ~(sectors_below(fan, low, rounding) | hit), counts);
         let light = unpack_rgb9e5(surfel.radiance);
-        radiance += select(min(light, unseen), light, front) * quick_float(countOneBits(fresh));
+        radiance += select(min(light, unseen), light, front) * f32(countOneBits(fresh));
         hit |= fresh;
         inner = outer;
     }
     let ray_sector = min(sectors_below(fan, ray * axes, 0.0) + 1u, 1u << 30u);
-    return Gathered(radiance / SECTORS, 1.0 - quick_float(countOneBits(hit)) / SECTORS, (hit & ray_sector) == 0u);
+    return Gathered(radiance / SECTORS, 1.0 - f32(countOneBits(hit)) / SECTORS, (hit & ray_sector) == 0u);
 }

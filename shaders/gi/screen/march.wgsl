@@ -5,7 +5,7 @@
 
 import package::common::{
     brdf::{Surface, sample_cosine, sample_lobe},
-    math::storable,
+    math::finite_or_black,
     packing::pack_rgb9e5,
     random::{hilbert_index, spread_noise},
     view::{direction_to_eye, is_sky, view, view_position},
@@ -48,7 +48,7 @@ fn gather(cell: vec2i) -> vec2u {
             diffuse += ambient.rgb - unseen * ambient.a;
         }
     }
-    let diffuse_word = pack_rgb9e5(storable(diffuse / f32(chain.rays)));
+    let diffuse_word = pack_rgb9e5(finite_or_black(diffuse / f32(chain.rays)));
     @if(near_only) return vec2u(diffuse_word, bitcast<u32>(open / f32(chain.rays)));
 
     @if(!near_only) {
@@ -65,7 +65,7 @@ fn gather(cell: vec2i) -> vec2u {
             let ambient = ambient_light(pixel, position, guide.normal, ray, guide.roughness);
             specular = vec4f(ambient.rgb + unseen * (1.0 - ambient.a), 1.0);
         }
-        return vec2u(diffuse_word, pack_rgb9e5(storable(specular.rgb)));
+        return vec2u(diffuse_word, pack_rgb9e5(finite_or_black(specular.rgb)));
     }
 }
 

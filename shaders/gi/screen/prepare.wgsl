@@ -8,7 +8,7 @@ import package::common::{
     view::{SKY, camera_motion, direction_to_eye, is_in_view, is_sky, pixel_size, previous_position, view, view_height, view_position},
 };
 import package::gi::{
-    combine::load_direct,
+    combine::load_unchecked_direct,
     screen::{
         chain::{LEVELS, cell_pixel, cell_width, chain, clamp_cell},
         pyramid::PYRAMID_TILE,
@@ -31,8 +31,11 @@ const SPECULAR_BOUNCE = 0.8;
 // A surface with less diffuse reflectance than this may be a metal.
 const METAL_ALBEDO = 0.02;
 
-var<workgroup> tile_surfels: array<u32, PYRAMID_TILE * PYRAMID_TILE>;
-var<workgroup> tile_radiance: array<vec3f, PYRAMID_TILE * PYRAMID_TILE>;
+// The tile's part of each level, row by row, one level after another.
+const TILE_CELLS = PYRAMID_TILE * PYRAMID_TILE;
+const TILE_TEXELS = (4u * TILE_CELLS - 1u) / 3u;
+// Radiance, and the bits of a surfel.
+var<workgroup> tile_texels: array<vec4u, TILE_TEXELS>;
 
 fn corner_of(index: u32) -> vec2u {
     return vec2u(index & 1u, index >> 1u);
@@ -71,25 +74,54 @@ fn last_frame(pixel: vec2i, position: vec3f) -> LastFrame {
     return LastFrame(unpack_rgb9e5(texel.y) * view.history_exposure, select(MOST_BLUR, texel.x & MOST_BLUR, is_in_view(was)));
 }
 
+// Where a level starts in `tile_texels`.
+fn level_start(level: u32) -> u32 {
+    return (4u * TILE_CELLS - ((4u * TILE_CELLS) >> (2u * level))) / 3u;
+}
+
+fn texel_in_tile(level: u32, index: u32) -> vec2u {
+    return vec2u(index & ((PYRAMID_TILE >> level) - 1u), index >> (LEVELS - 1u - level));
+}
+
+fn build_level(level: u32, thread: u32) {
+    workgroupBarrier();
+    let finer_side = PYRAMID_TILE >> (level - 1u);
+    if thread < (TILE_CELLS >> (2u * level)) {
+        let texel = texel_in_tile(level, thread);
+        let first = level_start(level - 1u) + 2u * (texel.y * finer_side + texel.x);
+        let children = array(tile_texels[first], tile_texels[first + 1u], tile_texels[first + finer_side], tile_texels[first + finer_side + 1u]);
+        let surfels = vec4u(children[0].w, children[1].w, children[2].w, children[3].w);
+        let picked = (chain.pick >> vec2u(level - 1u)) & vec2u(1u);
+        let kept = select(select(surfels.x, surfels.y, picked.x == 1u), select(surfels.z, surfels.w, picked.x == 1u), picked.y == 1u);
+        let weights = same_surface(bitcast<vec4f>(surfels), bitcast<f32>(kept), cell_width() * f32(1u << (level - 1u)));
+        let all_four = mat4x3f(
+            bitcast<vec3f>(children[0].xyz),
+            bitcast<vec3f>(children[1].xyz),
+            bitcast<vec3f>(children[2].xyz),
+            bitcast<vec3f>(children[3].xyz),
+        );
+        tile_texels[level_start(level) + thread] = vec4u(bitcast<vec3u>(all_four * weights / dot(weights, vec4f(1.0))), kept);
+    }
+}
+
+fn store_texel(tile: vec2u, level: u32, index: u32, texel: vec4u) {
+    let place = chain.level_corners[level].xy + tile * (PYRAMID_TILE >> level) + texel_in_tile(level, index);
+    textureStore(new_pyramid, place, vec4u(texel.w, pack_rgb9e5(bitcast<vec3f>(texel.xyz)), 0u, 0u));
+}
+
+// Few threads work here while the whole workgroup waits, so the levels are written out as constants, and all are
+// packed and stored in one last step.
 fn build_levels(tile: vec2u, thread: u32) {
-    for (var level = 1u; level < LEVELS; level++) {
-        workgroupBarrier();
-        let side = PYRAMID_TILE >> level;
-        if thread < side * side {
-            // Each texel takes the place of its first child.
-            let texel = vec2u(thread & (side - 1u), thread >> (LEVELS - 1u - level));
-            let first = (texel.y * PYRAMID_TILE + texel.x) << level;
-            let children = first + (vec4u(0u, 1u, PYRAMID_TILE, PYRAMID_TILE + 1u) << vec4u(level - 1u));
-            let surfels = vec4u(tile_surfels[children.x], tile_surfels[children.y], tile_surfels[children.z], tile_surfels[children.w]);
-            let picked = (chain.pick >> vec2u(level - 1u)) & vec2u(1u);
-            let kept = select(select(surfels.x, surfels.y, picked.x == 1u), select(surfels.z, surfels.w, picked.x == 1u), picked.y == 1u);
-            let weights = same_surface(bitcast<vec4f>(surfels), bitcast<f32>(kept), cell_width() * f32(1u << (level - 1u)));
-            let all_four = mat4x3f(tile_radiance[children.x], tile_radiance[children.y], tile_radiance[children.z], tile_radiance[children.w]);
-            let radiance = all_four * weights / dot(weights, vec4f(1.0));
-            tile_surfels[first] = kept;
-            tile_radiance[first] = radiance;
-            textureStore(new_pyramid, chain.level_corners[level].xy + tile * side + texel, vec4u(kept, pack_rgb9e5(radiance), 0u, 0u));
-        }
+    const_assert LEVELS == 5u;
+    build_level(1u, thread);
+    build_level(2u, thread);
+    build_level(3u, thread);
+    build_level(4u, thread);
+    workgroupBarrier();
+    let slot = TILE_CELLS + thread;
+    if slot < TILE_TEXELS {
+        let level = 1u + u32(slot >= level_start(2u)) + u32(slot >= level_start(3u)) + u32(slot >= level_start(4u));
+        store_texel(tile, level, slot - level_start(level), tile_texels[slot]);
     }
 }
 
@@ -108,7 +140,7 @@ fn main(
     var colors: mat4x3f;
     for (var index = 0u; index < 4u; index++) {
         depths[index] = load_depth(cell_pixel(cell, corner_of(index)));
-        colors[index] = load_direct(cell_pixel(cell, corner_of(index)));
+        colors[index] = load_unchecked_direct(cell_pixel(cell, corner_of(index))).rgb;
     }
     // Most cells take their first pixel, whose surface can be fetched without waiting for the depths.
     var surface = surface_at(cell_pixel(cell, vec2u(0u)));
@@ -136,8 +168,8 @@ fn main(
     if all(id < chain.size) {
         textureStore(new_guide, cell, pack_guide(Guide(depth, corner_of(chosen), surface.normal, roughness, last.blur)));
     }
-    tile_surfels[thread] = pack_surfel(depth, surface.normal);
-    tile_radiance[thread] = radiance;
-    textureStore(new_pyramid, id, vec4u(pack_surfel(depth, surface.normal), pack_rgb9e5(radiance), 0u, 0u));
+    let texel = vec4u(bitcast<vec3u>(radiance), pack_surfel(depth, surface.normal));
+    tile_texels[thread] = texel;
+    store_texel(tile, 0u, thread, texel);
     build_levels(tile, thread);
 }

@@ -4,7 +4,7 @@
 // that surface. A minimum or a mean of depths would make surfaces that are not there.
 
 import package::common::{
-    math::{quick_float, quick_floor},
+    math::quick_floor,
     packing::unpack_unnormalized,
     view::{PERSPECTIVE, view_position},
 };
@@ -28,7 +28,7 @@ fn load_surfel(point: vec2f, level: u32) -> Surfel {
     let grid = chain.level_grids[level];
     let texel = vec2u(quick_floor(point.x * grid.w), quick_floor(point.y * grid.w));
     let words = textureLoad(pyramid, chain.level_corners[level].xy + texel, 0);
-    let kept_point = min(vec2f(quick_float(texel.x), quick_float(texel.y)) * grid.z + grid.xy, chain.last_point);
+    let kept_point = min(vec2f(texel) * grid.z + grid.xy, chain.last_point);
     return Surfel(view_position(kept_point, bitcast<f32>(words.x)), unpack_unnormalized(words.x, 5u), words.y);
 }
 

@@ -4,7 +4,7 @@ import package::common::{
     math::rotation_of,
     view::{camera_motion, is_sky, pixel_size, position_along, previous_position, view, view_height},
 };
-import package::gi::screen::{chain::{cell_point, cell_width, chain, clamp_cell}, texels::{History, unpack_history}};
+import package::gi::screen::{chain::{cell_point, cell_width, chain}, texels::{History, unpack_history}};
 
 var previous_history: texture_2d<u32>;
 
@@ -14,8 +14,9 @@ const LEAST_NORMAL_COSINE = 0.6;
 
 // A surface as it was in last frame's view space.
 struct Sought {
-    position: vec3f,
     normal: vec3f,
+    // Its plane's distance from the eye.
+    offset: f32,
     tolerance: f32,
 }
 
@@ -28,11 +29,10 @@ struct Found {
 }
 
 fn add_tap(found: ptr<function, Found>, sought: Sought, cell: vec2i, weight: f32) {
-    let inside = clamp_cell(cell);
-    let tap = unpack_history(textureLoad(previous_history, inside, 0));
-    let off_plane = abs(dot(position_along(view.previous_rays, cell_point(inside), tap.depth) - sought.position, sought.normal));
+    let tap = unpack_history(textureLoad(previous_history, min(vec2u(cell), chain.size - 1u), 0));
+    let off_plane = abs(dot(position_along(view.previous_rays, cell_point(cell), tap.depth), sought.normal) - sought.offset);
     let same = tap.age > 0.0 && off_plane < sought.tolerance && dot(tap.normal, sought.normal) > LEAST_NORMAL_COSINE;
-    let counted = select(0.0, weight, same && all(cell == inside));
+    let counted = select(0.0, weight, same && all(vec2u(cell) < chain.size));
     (*found).diffuse += tap.diffuse * counted;
     (*found).specular += tap.specular * counted;
     (*found).age += tap.age * counted;
@@ -44,7 +44,8 @@ fn reproject(cell: vec2i, position: vec3f, normal: vec3f, motion: vec2f) -> Hist
     // An object's own motion in depth is unknown, so it is taken to be like its motion across the screen.
     let own_motion = length(motion - camera_motion(cell_point(cell), position));
     let tolerance = PLANE_TOLERANCE * view_height(-position.z) + (cell_width() + 2.0 * own_motion) * pixel_size(-position.z);
-    let sought = Sought(previous_position(position), rotation_of(view.previous_from_view) * normal, tolerance);
+    let previous_normal = rotation_of(view.previous_from_view) * normal;
+    let sought = Sought(previous_normal, dot(previous_normal, previous_position(position)), tolerance);
 
     let was = vec2f(cell) + motion / cell_width();
     let first = vec2i(floor(was));

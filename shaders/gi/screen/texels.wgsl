@@ -7,7 +7,7 @@
 //   history  RGBA32Uint  depth, whose lowest byte is the age | diffuse RG | diffuse B, normal | specular
 
 import package::common::{
-    math::quick_float,
+    math::quick_round,
     packing::{pack_direction, pack_rgb9e5, round_to_half, unpack_direction, unpack_rgb9e5},
 };
 
@@ -29,18 +29,18 @@ struct Guide {
 
 fn pack_guide(guide: Guide) -> vec4u {
     let depth = (bitcast<u32>(guide.depth) & ~3u) | guide.corner.x | (guide.corner.y << 1u);
-    let roughness = u32(guide.roughness * 63.0 + 0.5);
+    let roughness = quick_round(guide.roughness * 63.0);
     return vec4u(depth, pack_direction(guide.normal, 11u) | (roughness << 22u) | (guide.blur << 28u), 0u, 0u);
 }
 
 fn unpack_guide(texel: vec4u) -> Guide {
     let code = (texel.y >> 22u) & 63u;
-    let roughness = select(quick_float(code) * (1.0 / 63.0), MATTE, code == 63u);
+    let roughness = select(f32(code) * (1.0 / 63.0), MATTE, code == 63u);
     return Guide(bitcast<f32>(texel.x), vec2u(texel.x, texel.x >> 1u) & vec2u(1u), unpack_direction(texel.y, 11u), roughness, texel.y >> 28u);
 }
 
 fn blur_share(blur: u32) -> f32 {
-    return quick_float(blur) / f32(MOST_BLUR);
+    return f32(blur) / f32(MOST_BLUR);
 }
 
 // The first word of a pyramid texel. Read as a float it is the depth, to within 0.01%.
@@ -60,7 +60,7 @@ struct History {
 fn pack_history(history: History) -> vec4u {
     let diffuse = round_to_half(history.diffuse);
     return vec4u(
-        (bitcast<u32>(history.depth) & ~255u) | u32(min(history.age + 0.5, MOST_AGE)),
+        (bitcast<u32>(history.depth) & ~255u) | quick_round(min(history.age, MOST_AGE)),
         pack2x16float(diffuse.rg),
         pack2x16float(vec2f(diffuse.b, 0.0)) | (pack_direction(history.normal, 8u) << 16u),
         pack_rgb9e5(history.specular),
@@ -69,5 +69,5 @@ fn pack_history(history: History) -> vec4u {
 
 fn unpack_history(texel: vec4u) -> History {
     let diffuse = vec3f(unpack2x16float(texel.y), unpack2x16float(texel.z & 0xffffu).x);
-    return History(bitcast<f32>(texel.x), quick_float(texel.x & 255u), unpack_direction(texel.z >> 16u, 8u), diffuse, unpack_rgb9e5(texel.w));
+    return History(bitcast<f32>(texel.x), f32(texel.x & 255u), unpack_direction(texel.z >> 16u, 8u), diffuse, unpack_rgb9e5(texel.w));
 }

@@ -63,8 +63,6 @@ struct TreeRay {
     order: u32,
 }
 
-var<private> stack: array<vec2u, STACK_SIZE>;
-
 fn tree_ray(origin: vec3f, direction: vec3f) -> TreeRay {
     let inverse = 1.0 / select(direction, vec3f(1e-20), abs(direction) < vec3f(1e-20));
     let order = select(vec3u(0x04040404u, 0x02020202u, 0x01010101u), vec3u(0u), inverse < vec3f(0.0));
@@ -172,6 +170,8 @@ fn trace(origin: vec3f, direction: vec3f, reach: f32, mode: u32) -> Hit {
     var ray = tree_ray(origin, direction);
     var group = vec2u(tracer.root, 0x80000000u);
     var leaves = vec2u(0u);
+    // At module scope it would be zeroed in every thread, whether or not that has a ray.
+    var stack: array<vec2u, STACK_SIZE>;
     var depth = 0u;
     var instance = NONE;
     // The stack's depth on entering the present instance, or NONE in the top level.

@@ -21,21 +21,39 @@ fn a_spot_light_fades_between_its_cones() {
 
 #[test]
 fn many_ranged_lights_give_the_sum_of_a_few_at_a_time() {
-    let lit_by = |lamps: Range<u32>| {
-        let mut scene = wall(lambert([0.5; 3]));
-        for lamp in lamps {
-            scene = scene.lamp([f64::from(lamp % 6) * 0.8 - 2.0, f64::from(lamp / 6) - 1.5, 0.4], 1.0);
-        }
-        scene.0.lights.iter_mut().for_each(|light| light.range = Some(0.9));
-        rig(scene, "").run(1)
+    // More lamps than a tile culls at once, and more in a tile than it holds at once. The first light is a sun.
+    const LIGHTS: u32 = 300;
+    let lit_by = |lights: Range<u32>| {
+        let add = |scene: Builder, light| match light {
+            0 => scene.sun([0.3, 0.0, -1.0], 1.0),
+            _ => scene.lamp([f64::from(light % 20) * 0.2 - 2.0, f64::from(light / 20) * 0.2 - 1.5, 0.4], 0.1),
+        };
+        let mut scene = lights.fold(wall(lambert([0.5; 3])), add);
+        scene.0.lights.iter_mut().for_each(|light| light.range = Some(1.2));
+        rig(scene, "shadow.size=128").run(1)
     };
     // Up to eight lights are not culled by tile.
-    let sum = [0..8, 8..16, 16..24].map(lit_by).into_iter().reduce(|sum, part| Radiance {
+    let parts = (0..LIGHTS).step_by(8).map(|first| lit_by(first..LIGHTS.min(first + 8)));
+    let sum = parts.reduce(|sum, part| Radiance {
         pixels: sum.pixels.iter().zip(&part.pixels).map(|(a, b)| a + b).collect(),
         ..sum
     });
-    let error = difference(&lit_by(0..24), &sum.unwrap());
+    let error = difference(&lit_by(0..LIGHTS), &sum.unwrap());
     assert!(error < 0.002, "{error}");
+}
+
+#[test]
+fn each_of_256_lamps_casts_a_shadow() {
+    // The lamps stand over a shelf that is seen edge on, and none may reach the wall below it.
+    let shelf = wall(lambert([0.5; 3])).block([-9.0, -0.1, -0.1], [9.0, 0.1, 1.5], lambert([0.5; 3]));
+    let add = |scene: Builder, lamp: u32| {
+        scene.lamp([f64::from(lamp % 32) * 0.1 - 1.6, 0.5 + f64::from(lamp / 32) * 0.1, 0.5], 1.0)
+    };
+    let image = rig((0..256).fold(shelf, add), "shadow.size=1024").run(1);
+    for x in [-1.5, 0.0, 1.5] {
+        assert!(at(&image, x, 0.8).x > 1.0);
+        assert_near(at(&image, x, -0.8), [0.0; 3], 0.0);
+    }
 }
 
 #[test]
