@@ -11,7 +11,7 @@ import package::common::{
     view::{PERSPECTIVE, direction_to_eye, pixel_size, view},
 };
 import package::gi::{
-    screen::{chain::{cell_width, chain}, pyramid::{level_for, load_surfel, plane_depth}},
+    screen::{chain::{cell_width, chain}, pyramid::{level_for, load_surfel, plane_depth}, texels::SURFEL_DEPTH_ERROR},
     screen_ray::steps_to_border,
 };
 
@@ -20,7 +20,7 @@ const SECTORS = 31.0;
 const TEXELS_PER_STEP = 0.2;
 // A surfel's plane is followed up to this slope in depth.
 const PLANE_SLOPE = 8.0;
-// A surfel within this slope of the surface's plane is part of it.
+// A surfel within this slope of the surface's plane, give or take the rounding of its depth, is part of it.
 const OWN_PLANE = 0.01;
 // A ray that is limited on the screen reaches this many times as far in depth.
 const DEPTH_REACH = 2.0;
@@ -111,7 +111,7 @@ fn march_fan(point: vec2f, position: vec3f, normal: vec3f, ray: vec3f, noise: ve
         let offset = surfel.position - position;
         let front = dot(surfel.normal, offset) < 0.0;
         // A coarse normal would tilt a piece of the surface's own plane into the fan.
-        let counts = distance < reach && abs(dot(normal, offset)) > OWN_PLANE * distance;
+        let counts = distance < reach && abs(dot(normal, offset)) > OWN_PLANE * distance - SURFEL_DEPTH_ERROR * position.z;
 
         // The surfel's plane covers the stretch. Its lower end is pushed away from the eye to give it thickness.
         let ends = select(vec2f(outer, inner), vec2f(inner, outer), front);

@@ -43,7 +43,9 @@ fn blur_share(blur: u32) -> f32 {
     return f32(blur) / f32(MOST_BLUR);
 }
 
-// The first word of a pyramid texel. Read as a float it is the depth, to within 0.01%.
+// The first word of a pyramid texel, read as a float, is the depth to within this share.
+const SURFEL_DEPTH_ERROR = 1.0 / 8192.0;
+
 fn pack_surfel(depth: f32, normal: vec3f) -> u32 {
     return (bitcast<u32>(depth) & ~1023u) | pack_direction(normal, 5u);
 }
