@@ -68,7 +68,7 @@ cvars! {
     /// Depth samples along a ray. Glossy rays in `screen` take half as many again.
     MAX_STEPS "ssgi.max_steps": u32 [Int 1 to 256] as "steps" = |s| by_chain(s, 40, by_quality(s, 6, 7, 12), 3);
     /// Diffuse screen-space rays per GI pixel and frame. `naive` and `classic` always cast one.
-    RAYS "ssgi.rays": u32 [Int 1 to 16] as "rays" = |s| by_chain(s, 1, by_quality(s, 2, 1, 3), 1);
+    RAYS "ssgi.rays": u32 [Int 1 to 16] as "rays" = |s| by_chain(s, 1, by_quality(s, 1, 1, 3), 1);
     /// The GI runs at the view's resolution divided by 2 to this power; beyond 1, only while 64 rows remain. `naive`
     /// and `classic` always run at full resolution.
     DOWNSCALE "ssgi.downscale": u32 [Int 0 to 3] = |s| by_chain(s, 0, by_quality(s, 3, 1, 1), by_quality(s, 2, 1, 1));
