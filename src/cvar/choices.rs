@@ -3,11 +3,11 @@
 use super::{CvarType, Kind, Value};
 
 macro_rules! choices {
-    ($($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)* })*) => {$(
+    ($($(#[$doc:meta])* $name:ident { $($(#[doc = $summary:literal])? $variant:ident = $text:literal,)* })*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum $name {
-            $($(#[$variant_doc])* $variant,)*
+            $($(#[doc = $summary])? $variant,)*
         }
 
         impl $name {
@@ -17,6 +17,11 @@ macro_rules! choices {
             /// The choice as users type it.
             pub fn name(self) -> &'static str {
                 match self { $(Self::$variant => $text,)* }
+            }
+
+            /// A line about the choice. It is empty where the name says all.
+            pub fn summary(self) -> &'static str {
+                match self { $(Self::$variant => concat!($($summary)?).trim_ascii(),)* }
             }
         }
 
@@ -56,13 +61,13 @@ choices! {
         Off = "off",
         /// Sky light with screen-space occlusion.
         Ambient = "ambient",
-        /// `Classic` before its two optimisations.
+        /// The baseline before its two optimisations.
         Naive = "naive",
         /// The published full-resolution chain: the baseline.
         Classic = "classic",
         /// The tuned screen-space chain.
         Screen = "screen",
-        /// `Screen` plus sparse world rays. Needs the scene's geometry.
+        /// The tuned chain, plus sparse rays through the scene's geometry.
         Hybrid = "hybrid",
         /// A progressive path tracer.
         Reference = "reference",

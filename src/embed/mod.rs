@@ -30,8 +30,10 @@ pub use camera::Camera;
 pub use check::{Requirements, requirements};
 pub use error::{GiError, Input};
 pub use inputs::{AmbientLight, Channel, HostFrame, Material, Motion, NormalEncoding, NormalSpace, Rect};
-pub use stages::{Denoised, Stages};
+pub use stages::Stages;
 pub use view::GiView;
+
+pub use crate::gi::screen::Denoised;
 
 pub use crate::gi::Output;
 use crate::{

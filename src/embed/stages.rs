@@ -2,21 +2,13 @@
 
 use super::{HostFrame, Output};
 use crate::{
-    cvar::{Denoise, Settings, vars},
+    cvar::Settings,
     gi::{
         Inputs,
-        screen::{Ambient, Chain},
+        screen::{Ambient, Chain, Denoised},
     },
     graph::{Graph, Texture},
 };
-
-/// Light after the denoise stage.
-#[derive(Clone, Copy, Debug)]
-pub struct Denoised {
-    pub light: Texture,
-    /// It is filtered along X only. The built-in accumulate stage then filters along Y in the same pass.
-    pub needs_y: bool,
-}
 
 /// The stages of `screen`, in order. Override any of them, and pass the result to [`Gi::render_with`](super::Gi).
 ///
@@ -41,8 +33,7 @@ pub trait Stages {
 
     /// Filters their light in space.
     fn denoise(&self, graph: &mut Graph, chain: &Chain, raw: Texture, settings: &Settings) -> Denoised {
-        let filters = settings.get(vars::DENOISE) != Denoise::Off;
-        Denoised { light: if filters { chain.denoise_x(graph, raw) } else { raw }, needs_y: filters }
+        chain.denoise(graph, raw, settings)
     }
 
     /// Blends it into the history. Further bounces come from the history that [`Chain::accumulate`] writes.

@@ -94,6 +94,20 @@ fn a_moved_instance_is_traced_where_it_is_and_restarts_the_picture() {
 }
 
 #[test]
+fn an_emitter_that_is_stretched_at_equal_volume_gives_more_light() {
+    let glowing = Material { emissive: Vec3::splat(50.0), ..lambert([0.0; 3]) };
+    let scene = floor(lambert([0.5; 3])).quad([-0.1, 0.0, -0.1], [0.2, 0.0, 0.0], [0.0, 0.0, 0.2], glowing);
+    let mut rig = traced(scene, "");
+    let mut light_at = |scale| {
+        rig.scene.set_transform(1, Transform { translation: DVec3::Y * 8.0, scale, ..Default::default() }).unwrap();
+        mean(&rig.run(16))
+    };
+    let plain = light_at(DVec3::ONE);
+    assert!(plain > 0.0);
+    assert_within_a_percent(light_at(DVec3::new(2.0, 0.5, 1.0)), 2.0 * plain);
+}
+
+#[test]
 fn a_skinned_mesh_is_traced_as_it_is_posed() {
     let scene = |x: f32| {
         floor(lambert([0.5; 3]))

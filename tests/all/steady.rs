@@ -2,7 +2,9 @@
 
 use std::cell::RefCell;
 
+use glam::{DVec3, Vec3};
 use wgpu_ssgi::{
+    asset::{Material, Transform},
     cvar::GiMode,
     gpu::{Gpu, GpuOptions},
     renderer::{Offscreen, Sway, View},
@@ -41,11 +43,13 @@ fn created_by(work: impl FnOnce()) -> Vec<String> {
 }
 
 #[test]
-fn a_moving_camera_needs_no_new_texture_buffer_bind_group_or_pipeline() {
+fn a_moving_camera_and_a_growing_emitter_need_no_new_texture_buffer_bind_group_or_pipeline() {
     log::set_logger(&Watcher).unwrap();
     log::set_max_level(log::LevelFilter::Trace);
     // The row of blocks reaches beyond the view, so that the lists of draws change as the camera turns.
-    let room = Builder::default().room([-4.0; 3], [4.0; 3], lambert([0.5; 3])).lamp([0.0; 3], 1.0);
+    let glowing = Material { emissive: Vec3::ONE, ..lambert([0.0; 3]) };
+    let emitter = Builder::default().block([1.0, 0.2, -1.0], [1.2, 0.4, -0.8], glowing);
+    let room = emitter.room([-4.0; 3], [4.0; 3], lambert([0.5; 3])).lamp([0.0; 3], 1.0);
     let blocks = (-38..38).map(|place| place as f32 / 10.0);
     let row = blocks.fold(room, |scene, x| scene.block([x, -1.0, -2.0], [x + 0.05, 0.0, -1.9], lambert([0.5; 3])));
     // On a shared device another test's thread may hold this one's buffers back for a frame.
@@ -59,6 +63,9 @@ fn a_moving_camera_needs_no_new_texture_buffer_bind_group_or_pipeline() {
         let mut play = |frames: std::ops::Range<i64>| {
             for frame in frames {
                 view.camera = sway.at(8 * frame);
+                let scale = DVec3::splat(1.0 + 0.01 * frame as f64);
+                scene.set_transform(0, Transform { scale, ..Default::default() }).unwrap();
+                scene.advance();
                 offscreen.frame(&mut scene, &mut view).unwrap();
                 gpu.wait(None).unwrap();
             }

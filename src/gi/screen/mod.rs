@@ -14,6 +14,14 @@ use crate::{
     graph::{Buffer, Exposed, Graph, History, Look, Pass, Texture, TextureDesc},
 };
 
+/// Light after the denoise stage.
+#[derive(Clone, Copy, Debug)]
+pub struct Denoised {
+    pub light: Texture,
+    /// It is filtered along X only. The built-in accumulate stage then filters along Y in the same pass.
+    pub needs_y: bool,
+}
+
 /// One frame of the chain, once the GBuffer has been read. Its methods are the later stages, in order. They pass light
 /// on as `gi/screen/texels.wgsl` describes.
 #[derive(Clone, Copy, Debug)]
@@ -109,6 +117,12 @@ impl Chain {
         filtered
     }
 
+    /// Filters along X and leaves Y to [`Chain::accumulate`], unless `ssgi.denoise` is off.
+    pub fn denoise(&self, graph: &mut Graph, raw: Texture, settings: &Settings) -> Denoised {
+        let filters = settings.get(vars::DENOISE) != Denoise::Off;
+        Denoised { light: if filters { self.denoise_x(graph, raw) } else { raw }, needs_y: filters }
+    }
+
     /// Blends light into the history, after filtering along Y if `denoise_y`. Returns the history.
     pub fn accumulate(&self, graph: &mut Graph, noisy: Texture, denoise_y: bool) -> Texture {
         let accumulated = self.history.current;
@@ -148,9 +162,8 @@ impl Chain {
 
     /// Every stage after the march.
     pub fn finish(&self, graph: &mut Graph, raw: Texture, settings: &Settings, output: Output) -> Texture {
-        let denoise = settings.get(vars::DENOISE) != Denoise::Off;
-        let noisy = if denoise { self.denoise_x(graph, raw) } else { raw };
-        let accumulated = self.accumulate(graph, noisy, denoise);
+        let Denoised { light, needs_y } = self.denoise(graph, raw, settings);
+        let accumulated = self.accumulate(graph, light, needs_y);
         self.composite(graph, accumulated, output)
     }
 

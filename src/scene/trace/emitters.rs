@@ -1,6 +1,6 @@
 //! The emissive triangles, with a table that picks one by its power.
 
-use glam::UVec4;
+use glam::{Mat3A, UVec4, Vec3A};
 
 use crate::{
     gpu::pack,
@@ -22,13 +22,14 @@ pub(super) struct Emitters {
     pub count: u32,
     /// The sum of area times luminance.
     pub power: f32,
-    /// How each emitting instance scales areas, and the scene's revision, when the table was built.
-    scales: Vec<f32>,
+    /// Each emitting instance's [`stretch`], and the scene's revision, when the table was built.
+    stretches: Vec<Mat3A>,
     revision: u64,
 }
 
 impl Emitters {
-    pub fn new(scene: &Scene) -> Self {
+    /// Writes into the buffer of `stale` if that has room.
+    pub fn new(scene: &Scene, stale: Option<Self>) -> Self {
         let (corners, powers): (Vec<UVec4>, Vec<f32>) = scene
             .emitting()
             .flat_map(|(index, emissive)| {
@@ -40,11 +41,15 @@ impl Emitters {
             .unzip();
         let emitter = |(corners, (keep, other))| Emitter { corners, keep, other };
         let emitters: Vec<_> = corners.into_iter().zip(alias_table(&powers)).map(emitter).collect();
+        let bytes = pack(&emitters);
+        let reused = stale.map(|stale| stale.buffer).filter(|buffer| buffer.size() >= bytes.len() as u64);
+        let reused = reused.inspect(|buffer| scene.gpu.queue.write_buffer(buffer, 0, &bytes));
         Self {
-            buffer: create_buffer(&scene.gpu, "emitters", &pack(&emitters), wgpu::BufferUsages::empty()),
+            buffer: reused
+                .unwrap_or_else(|| create_buffer(&scene.gpu, "emitters", &bytes, wgpu::BufferUsages::empty())),
             count: emitters.len() as u32,
             power: powers.iter().copied().map(f64::from).sum::<f64>() as f32,
-            scales: scene.emitting().map(|(index, _)| scene.instances[index].transform.matrix3.determinant()).collect(),
+            stretches: scene.emitting().map(|(index, _)| stretch(scene, index)).collect(),
             revision: scene.revision(),
         }
     }
@@ -52,10 +57,21 @@ impl Emitters {
     /// The table holds areas and no positions, so an emitter that only moves or turns leaves it valid.
     pub fn is_stale(&self, scene: &Scene) -> bool {
         self.revision != scene.revision()
-            && scene.emitting().zip(&self.scales).any(|((index, _), scale)| {
-                let instance = &scene.instances[index];
-                let rescaled = (instance.transform.matrix3.determinant() - scale).abs() > 1e-3 * scale.abs();
-                rescaled || scene.shapes[instance.shape].deformed_by.is_some()
+            && scene.emitting().zip(&self.stretches).any(|((index, _), &built)| {
+                differs(stretch(scene, index), built)
+                    || scene.shapes[scene.instances[index].shape].deformed_by.is_some()
             })
     }
+}
+
+/// What an instance's transform does to lengths. Turning leaves it as it is.
+fn stretch(scene: &Scene, instance: usize) -> Mat3A {
+    let linear = scene.instances[instance].transform.matrix3;
+    linear.transpose() * linear
+}
+
+/// Each entry is held against the lengths of its own two axes, since one axis may be far longer than another.
+fn differs(stretch: Mat3A, built: Mat3A) -> bool {
+    let lengths = Vec3A::from_array([0, 1, 2].map(|axis| built.col(axis)[axis].sqrt()));
+    (0..3).any(|axis| (stretch - built).col(axis).abs().cmpgt(1e-3 * lengths * lengths[axis]).any())
 }

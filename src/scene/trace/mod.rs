@@ -64,8 +64,8 @@ impl Scene {
         let result = match parts.bvh.get_or_insert_with(|| bvh::Bvh::new(self, pending)) {
             Ok(bvh) => {
                 bvh.update(self);
-                parts.emitters.take_if(|emitters| emitters.is_stale(self));
-                parts.emitters.get_or_insert_with(|| emitters::Emitters::new(self));
+                let stale = parts.emitters.take_if(|emitters| emitters.is_stale(self));
+                parts.emitters.get_or_insert_with(|| emitters::Emitters::new(self, stale));
                 parts.atlases[detail as usize].get_or_insert_with(|| atlas::Atlas::new(self, detail));
                 Ok(())
             }

@@ -39,24 +39,12 @@ fn modes(ui: &mut Ui, bench: &mut Workbench) {
     let present = bench.variables.own(Side::A).get(vars::GI_MODE);
     for (key, &mode) in (1..).zip(GiMode::ALL) {
         let response = ui.selectable_label(mode == present, format!("{key} {mode}")).on_hover_ui(|ui| {
-            ui.label(summary(mode));
+            ui.label(mode.summary());
             ui.weak("Right-click to compare with it");
         });
         if response.clicked() || response.secondary_clicked() {
             keys::set_mode(bench, if response.clicked() { Side::A } else { Side::B }, mode);
         }
-    }
-}
-
-fn summary(mode: GiMode) -> &'static str {
-    match mode {
-        GiMode::Off => "Direct light alone",
-        GiMode::Ambient => "Sky light with screen-space occlusion",
-        GiMode::Naive => "classic before its two optimisations",
-        GiMode::Classic => "The published full-resolution chain: the baseline",
-        GiMode::Screen => "The tuned screen-space chain",
-        GiMode::Hybrid => "screen, plus sparse rays through the scene's geometry",
-        GiMode::Reference => "A progressive path tracer",
     }
 }
 
