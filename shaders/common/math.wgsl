@@ -9,14 +9,14 @@ fn square(x: f32) -> f32 {
     return x * x;
 }
 
-// These turn a number from 0 to 2^15 (`quick_round`: 2^16) into an integer by way of an exponent under which the two have the
-// same bits. A real conversion clamps first, and then runs at an eighth of the speed of an addition.
+// These turn a number that is not negative into an integer, by way of an exponent under which the two have the same
+// bits. A real conversion clamps first, and then runs at an eighth of the speed of an addition. This one goes up to 2^16.
 fn quick_round(x: f32) -> u32 {
     return bitcast<u32>(x + 8388608.0) & 0xffffu;
 }
 
-// The sum keeps eight bits of the fraction for the shift to drop. Rounding with a bias of -0.5 would fail where a
-// compiler folds that bias into the large constant, as Mesa's does.
+// Up to 2^15. The sum keeps eight bits of the fraction for the shift to drop. Rounding with a bias of -0.5 would fail
+// where a compiler folds that bias into the large constant, as Mesa's does.
 fn quick_floor(x: f32) -> u32 {
     return (bitcast<u32>(x + 32768.0) >> 8u) & 0xffffu;
 }

@@ -19,7 +19,7 @@ fn octahedron_point(e: vec2f) -> vec3f {
     return vec3f(e - with_sign(vec2f(saturate(-z)), e), z);
 }
 
-// A direction in the lowest 2 x `bits` bits. The axes are exact.
+// A direction in the lowest 2 x `bits` bits. Each axis has a code of its own.
 fn pack_direction(n: vec3f, bits: u32) -> u32 {
     let half_range = f32((1u << (bits - 1u)) - 1u);
     let e = to_octahedral(n) * half_range + half_range;

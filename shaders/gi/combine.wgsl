@@ -7,13 +7,8 @@ var direct_light: texture_2d<f32>;
 // The view's size.
 var combined: texture_storage_2d<rgba16float, write>;
 
-// It may be negative, or not finite.
-fn load_unchecked_direct(pixel: vec2i) -> vec4f {
-    return textureLoad(direct_light, gbuffer_texel(pixel), 0);
-}
-
 fn load_direct(pixel: vec2i) -> vec3f {
-    return storable(load_unchecked_direct(pixel).rgb);
+    return storable(textureLoad(direct_light, gbuffer_texel(pixel), 0).rgb);
 }
 
 // `diffuse` and `specular` are the mean radiance that arrives through each lobe.
@@ -24,7 +19,7 @@ fn reflected_indirect(surface: Surface, to_eye: vec3f, diffuse: vec3f, specular:
 // What the indirect light is added to. Fetch it early, so that it arrives with the GBuffer.
 fn load_base(pixel: vec2i) -> vec4f {
     @if(indirect_only) return vec4f(0.0);
-    @if(!indirect_only) return load_unchecked_direct(pixel);
+    @if(!indirect_only) return textureLoad(direct_light, gbuffer_texel(pixel), 0);
 }
 
 fn store_combined(pixel: vec2i, base: vec4f, indirect: vec3f) {

@@ -93,7 +93,7 @@ fn gpu_light(light: &PlacedLight, pre_exposure: f32) -> GpuLight {
     };
     GpuLight {
         position: light.position,
-        inverse_range: light.range.filter(|_| light.kind != LightKind::Directional).map_or(0.0, f32::recip),
+        inverse_range: light.range.map_or(0.0, f32::recip),
         direction: light.direction,
         spot_scale,
         intensity: light.intensity * pre_exposure,

@@ -33,7 +33,7 @@ const UNLIKE_ANY = 2.0;
 // A tap counts for nothing this many cells' widths off the surface's plane.
 const OFF_PLANE_CELLS = 3.0;
 
-// Normal and `planar_depth`; diffuse light and roughness; specular light as half floats.
+// Normal and `planar_depth`; diffuse light and roughness; specular light, its red and green as half floats.
 var<workgroup> blur_surfaces: array<vec4f, BLUR_CELLS>;
 var<workgroup> blur_light: array<vec4f, BLUR_CELLS>;
 var<workgroup> blur_specular: array<vec2u, BLUR_CELLS>;
@@ -74,13 +74,16 @@ fn share_cell(index: u32, fetched: Fetched) {
     blur_specular[index] = specular;
 }
 
-// Every thread of the workgroup calls this. It fetches its two cells at once, to wait for memory only once. Threads
-// with no second cell repeat the last one, since a branch would draw the fetch in after it.
+// Every thread of the workgroup calls this. One that has two cells fetches both at once, to wait for memory only once.
 fn load_blur_tile(tile: vec2u, thread: u32) {
-    let second = min(thread + BLUR_TILE * BLUR_TILE, BLUR_CELLS - 1u);
-    let fetched = array(fetch_cell(tile, thread), fetch_cell(tile, second));
-    share_cell(thread, fetched[0]);
-    share_cell(second, fetched[1]);
+    let second = thread + BLUR_TILE * BLUR_TILE;
+    if second < BLUR_CELLS {
+        let fetched = array(fetch_cell(tile, thread), fetch_cell(tile, second));
+        share_cell(thread, fetched[0]);
+        share_cell(second, fetched[1]);
+    } else {
+        share_cell(thread, fetch_cell(tile, thread));
+    }
     workgroupBarrier();
 }
 

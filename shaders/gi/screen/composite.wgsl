@@ -1,5 +1,6 @@
 // Brings the cells' light to each pixel by depth and normal, and reflects it off the pixel's own material.
-// A thread takes two pixels, one above the other, which lie between the same four cells.
+// A thread takes two pixels, one above the other, which lie between the same four cells. A workgroup decodes its cells
+// once, into shared memory, while its pixels are on their way.
 
 import package::common::{
     brdf::Surface,
@@ -21,10 +22,14 @@ const LEAST_BILINEAR = 0.03;
 const GROUP = vec2u(32u, 2u);
 // The cells that a workgroup's pixels lie between.
 const TILE = vec2u(GROUP.x / PIXEL_COUNT, GROUP.y) + 1u;
+// Spare threads fill spare slots, since a branch around the fetch would hold back those of the pixels.
+const THREADS = GROUP.x * GROUP.y;
+const SLOTS = (TILE.x * TILE.y + THREADS - 1u) / THREADS * THREADS;
 
-// Position, normal and diffuse light, with specular light down the last components; and 0 for the sky.
-var<workgroup> tile_cells: array<array<vec4f, 3>, TILE.x * TILE.y>;
-var<workgroup> tile_present: array<f32, TILE.x * TILE.y>;
+// Position, normal and diffuse light, with specular light down the last components.
+var<workgroup> tile_cells: array<array<vec4f, 3>, SLOTS>;
+// 0 for the sky.
+var<workgroup> tile_present: array<f32, SLOTS>;
 
 // Four cells, one in each column.
 struct Taps {
@@ -35,16 +40,17 @@ struct Taps {
     present: vec4f,
 }
 
-fn share_cell(corner: vec2u, index: u32) {
+fn share_cell(corner: vec2u, slot: u32) {
+    let index = min(slot, TILE.x * TILE.y - 1u);
     let cell = clamp_cell(vec2i(corner + vec2u(index % TILE.x, index / TILE.x)));
     let tap = unpack_history(textureLoad(accumulated, cell, 0));
     let position = view_position(cell_point(cell), tap.depth);
-    tile_cells[index] = array(vec4f(position, tap.specular.r), vec4f(tap.normal, tap.specular.g), vec4f(tap.diffuse, tap.specular.b));
-    tile_present[index] = saturate(tap.age);
+    tile_cells[slot] = array(vec4f(position, tap.specular.r), vec4f(tap.normal, tap.specular.g), vec4f(tap.diffuse, tap.specular.b));
+    tile_present[slot] = saturate(tap.age);
 }
 
 fn load_taps(in_tile: vec2u) -> Taps {
-    let first = min(in_tile.y * TILE.x + in_tile.x, TILE.x * (TILE.y - 1u) - 2u);
+    let first = in_tile.y * TILE.x + in_tile.x;
     var taps: Taps;
     for (var index = 0u; index < 4u; index++) {
         let place = first + (index & 1u) + (index >> 1u) * TILE.x;
@@ -62,13 +68,14 @@ struct Pixel {
     place: vec2i,
     base: vec4f,
     depth: f32,
+    to_eye: vec3f,
     surface: Surface,
 }
 
 fn load_pixel(wanted: vec2u) -> Pixel {
     let place = vec2i(min(wanted, view.size - 1u));
     let to_eye = direction_to_eye(view_position(vec2f(place) + 0.5, 1.0));
-    return Pixel(place, load_base(place), load_depth(place), load_surface(place, to_eye));
+    return Pixel(place, load_base(place), load_depth(place), to_eye, load_surface(place, to_eye));
 }
 
 fn indirect_at(pixel: Pixel, taps: Taps) -> vec3f {
@@ -76,7 +83,6 @@ fn indirect_at(pixel: Pixel, taps: Taps) -> vec3f {
     let surface = pixel.surface;
     let point = vec2f(pixel.place) + 0.5;
     let position = view_position(point, depth);
-    let to_eye = direction_to_eye(view_position(point, 1.0));
 
     let share = fract((point - 0.5) * (1.0 / cell_width()));
     let bilinear = vec2f(1.0 - share.x, share.x).xyxy * vec2f(1.0 - share.y, share.y).xxyy + LEAST_BILINEAR;
@@ -86,7 +92,7 @@ fn indirect_at(pixel: Pixel, taps: Taps) -> vec3f {
     aligned *= aligned;
     let weights = bilinear * taps.present * (aligned * aligned + 1e-3) / (1.0 + min(off_plane * off_plane, vec4f(1e8)));
     let scale = select(1.0 / (dot(weights, vec4f(1.0)) + 1e-30), 0.0, is_sky(depth));
-    return reflected_indirect(surface, to_eye, taps.diffuse * weights, taps.specular * weights) * scale;
+    return reflected_indirect(surface, pixel.to_eye, taps.diffuse * weights, taps.specular * weights) * scale;
 }
 
 @compute @workgroup_size(GROUP.x, GROUP.y)
@@ -101,8 +107,8 @@ fn main(
         pixels[index] = load_pixel(first + vec2u(0u, index));
     }
     let corner = (group.xy * GROUP * vec2u(1u, PIXEL_COUNT)) >> vec2u(chain.shift);
-    for (var start = 0u; start < TILE.x * TILE.y; start += GROUP.x * GROUP.y) {
-        share_cell(corner, min(start + thread, TILE.x * TILE.y - 1u));
+    for (var start = 0u; start < SLOTS; start += THREADS) {
+        share_cell(corner, start + thread);
     }
     workgroupBarrier();
     let taps = load_taps((first >> vec2u(chain.shift)) - corner);

@@ -8,7 +8,7 @@ import package::common::{
     view::{SKY, camera_motion, direction_to_eye, is_in_view, is_sky, pixel_size, previous_position, view, view_height, view_position},
 };
 import package::gi::{
-    combine::load_unchecked_direct,
+    combine::load_direct,
     screen::{
         chain::{LEVELS, cell_pixel, cell_width, chain, clamp_cell},
         pyramid::PYRAMID_TILE,
@@ -140,7 +140,7 @@ fn main(
     var colors: mat4x3f;
     for (var index = 0u; index < 4u; index++) {
         depths[index] = load_depth(cell_pixel(cell, corner_of(index)));
-        colors[index] = load_unchecked_direct(cell_pixel(cell, corner_of(index))).rgb;
+        colors[index] = load_direct(cell_pixel(cell, corner_of(index)));
     }
     // Most cells take their first pixel, whose surface can be fetched without waiting for the depths.
     var surface = surface_at(cell_pixel(cell, vec2u(0u)));
