@@ -36,11 +36,12 @@ impl Bvh {
         let pending = pending.filter(|pending| pending.static_revision == scene.static_revision());
         let (merged, separate) = pending.map_or_else(|| PendingTrees::begin(scene, limit), Ok)?.finish(limit)?;
 
-        let mut all = merged.rows(0);
+        let mut all = Vec::new();
+        append(&mut all, &merged);
         let (mut placed, mut deformed) = (Vec::new(), Vec::new());
         for (tree, group) in separate {
             let start = all.len();
-            all.extend(tree.rows(start as u32));
+            append(&mut all, &tree);
             if is_deformed(scene, group[0]) {
                 all.resize(start + most_rows(tree.leaves.len()), [0; 4]);
                 deformed.push((scene.instances[group[0]].shape, start as u32, tree));
@@ -76,7 +77,12 @@ impl Bvh {
         puffin::profile_function!();
         let write = |start: u32, tree: &Tree| {
             let offset = u64::from(start) * size_of::<Row>() as u64;
-            scene.gpu.queue.write_buffer(&self.buffer, offset, bytemuck::cast_slice(&tree.rows(start)));
+            let size = wgpu::BufferSize::new((tree.row_count(start) * size_of::<Row>()) as u64);
+            if let Some(mut staged) =
+                size.and_then(|size| scene.gpu.queue.write_buffer_with(&self.buffer, offset, size))
+            {
+                tree.write_rows(start, &mut staged);
+            }
         };
         self.deformed.par_iter_mut().for_each(|(shape, start, tree)| {
             tree.follow(&scene.shapes[*shape]);
@@ -99,4 +105,10 @@ impl Bvh {
         let top = build_cwbvh(&boxes, BvhBuildParams::fastest_build(), &mut Default::default());
         write(self.root, &Tree::new(top, leaves));
     }
+}
+
+fn append(rows: &mut Vec<Row>, tree: &Tree) {
+    let start = rows.len();
+    rows.resize(start + tree.row_count(start as u32), [0; 4]);
+    tree.write_rows(start as u32, bytemuck::cast_slice_mut(&mut rows[start..]));
 }

@@ -8,6 +8,7 @@ use std::{collections::BTreeMap, thread::JoinHandle};
 use glam::{Affine3A, Vec3};
 use obvhs::{
     BvhBuildParams,
+    aabb::Aabb,
     cwbvh::{CwBvh, builder::build_cwbvh_from_tris},
     triangle::Triangle,
 };
@@ -22,6 +23,8 @@ pub type Leaf = [Row; 4];
 
 const NODE_ROWS: usize = 5;
 const LEAF_ROWS: usize = 4;
+/// Less work than this is not worth handing to another thread.
+const LEAVES_PER_TASK: usize = 4096;
 /// Copies of a static shape are merged too while they add fewer triangles than this.
 const MOST_COPIED_TRIANGLES: usize = 500_000;
 /// The tree of a deformed shape is refitted until it is this many times as loose as when it was built.
@@ -174,7 +177,8 @@ impl Tree {
 
     fn refittable(triangles: &[Triangle], leaves: Vec<Leaf>) -> Self {
         let mut bvh = build_cwbvh_from_tris(triangles, BvhBuildParams::fastest_build(), &mut Default::default());
-        Self { loosest: MOST_LOOSENING * refit(&mut bvh, triangles), bvh, leaves }
+        let boxes: Vec<Aabb> = triangles.iter().map(Triangle::aabb).collect();
+        Self { loosest: MOST_LOOSENING * refit(&mut bvh, &boxes), bvh, leaves }
     }
 
     /// Moves the tree of a deformed shape to the shape's present vertices.
@@ -184,26 +188,40 @@ impl Tree {
             let [i, j, k, _] = leaf[3];
             place_leaf(leaf, [i, j, k].map(|index| positions[(index - shape.first_vertex) as usize]))
         };
-        let triangles: Vec<_> = self.leaves.iter_mut().map(moved).collect();
-        let is_tight = refit(&mut self.bvh, &triangles) <= self.loosest;
+        let leaves = self.leaves.par_iter_mut().with_min_len(LEAVES_PER_TASK);
+        let boxes: Vec<Aabb> = leaves.map(|leaf| moved(leaf).aabb()).collect();
+        let is_tight = refit(&mut self.bvh, &boxes) <= self.loosest;
         if !is_tight {
+            let triangles: Vec<_> = self.leaves.iter_mut().map(moved).collect();
             *self = Self::refittable(&triangles, std::mem::take(&mut self.leaves));
         }
     }
 
-    /// The tree as it lies in the buffer from row `start`: nodes, then leaves, linked by row.
-    pub fn rows(&self, start: u32) -> Vec<Row> {
-        let nodes = if self.leaves.is_empty() { &[Default::default()] } else { self.bvh.nodes.as_slice() };
-        // Leaves start on a multiple of their size, so that none straddles two cache lines.
-        let first_leaf = (start as usize + nodes.len() * NODE_ROWS).next_multiple_of(LEAF_ROWS);
-        let mut rows = Vec::with_capacity(first_leaf - start as usize + self.bvh.primitive_indices.len() * LEAF_ROWS);
-        for &(mut node) in nodes {
+    /// The rows that it takes in the buffer from row `start`.
+    pub fn row_count(&self, start: u32) -> usize {
+        self.first_leaf(start) - start as usize + self.bvh.primitive_indices.len() * LEAF_ROWS
+    }
+
+    /// Fills [`Tree::row_count`] rows as they lie in the buffer from row `start`: nodes, then leaves, linked by row.
+    pub fn write_rows(&self, start: u32, bytes: &mut [u8]) {
+        let first_leaf = self.first_leaf(start);
+        let (nodes, leaves) = bytes.split_at_mut((first_leaf - start as usize) * size_of::<Row>());
+        let (nodes, padding) = nodes.as_chunks_mut::<{ NODE_ROWS * size_of::<Row>() }>();
+        padding.fill(0);
+        for (index, bytes) in nodes.iter_mut().enumerate() {
+            let mut node = self.bvh.nodes.get(index).filter(|_| !self.leaves.is_empty()).copied().unwrap_or_default();
             node.child_base_idx = start + node.child_base_idx * NODE_ROWS as u32;
             node.primitive_base_idx = first_leaf as u32 + node.primitive_base_idx * LEAF_ROWS as u32;
-            rows.extend(bytemuck::cast::<_, [Row; NODE_ROWS]>(node));
+            bytes.copy_from_slice(bytemuck::bytes_of(&node));
         }
-        rows.resize(first_leaf - start as usize, [0; 4]);
-        self.bvh.primitive_indices.iter().for_each(|&index| rows.extend_from_slice(&self.leaves[index as usize]));
-        rows
+        let leaves = leaves.par_chunks_mut(size_of::<Leaf>()).zip(&self.bvh.primitive_indices);
+        leaves
+            .with_min_len(LEAVES_PER_TASK)
+            .for_each(|(bytes, &index)| bytes.copy_from_slice(bytemuck::bytes_of(&self.leaves[index as usize])));
+    }
+
+    /// Leaves start on a multiple of their size, so that none straddles two cache lines. An empty tree has one node.
+    fn first_leaf(&self, start: u32) -> usize {
+        (start as usize + self.bvh.nodes.len().max(1) * NODE_ROWS).next_multiple_of(LEAF_ROWS)
     }
 }
