@@ -33,9 +33,7 @@ pub use inputs::{AmbientLight, Channel, HostFrame, Material, Motion, NormalEncod
 pub use stages::Stages;
 pub use view::GiView;
 
-pub use crate::gi::screen::Denoised;
-
-pub use crate::gi::Output;
+pub use crate::gi::{Output, screen::Denoised};
 use crate::{
     cvar::{GiMode, vars},
     gi::{classic::classic, screen::screen},

@@ -60,11 +60,13 @@ fn a_moving_camera_and_a_growing_emitter_need_no_new_texture_buffer_bind_group_o
     for mode in GiMode::ALL {
         let words = format!("gi.mode={mode} bloom.strength=0.03");
         let mut view = View::new([32, 18].into(), sway.at(0)).with_settings(settings(&words));
-        let mut play = |frames: std::ops::Range<i64>| {
+        let mut play = |frames: std::ops::Range<i64>, growing: bool| {
             for frame in frames {
                 view.camera = sway.at(8 * frame);
-                let scale = DVec3::splat(1.0 + 0.01 * frame as f64);
-                scene.set_transform(0, Transform { scale, ..Default::default() }).unwrap();
+                if growing {
+                    let scale = DVec3::splat(1.0 + 0.01 * frame as f64);
+                    scene.set_transform(0, Transform { scale, ..Default::default() }).unwrap();
+                }
                 scene.advance();
                 offscreen.frame(&mut scene, &mut view).unwrap();
                 gpu.wait(None).unwrap();
@@ -72,8 +74,12 @@ fn a_moving_camera_and_a_growing_emitter_need_no_new_texture_buffer_bind_group_o
             offscreen.renderer.pipelines().keys().count()
         };
         let mut pipelines = [0; 2];
-        assert!(!created_by(|| pipelines[0] = play(0..4)).is_empty());
-        assert_eq!(created_by(|| pipelines[1] = play(4..20)), [""; 0], "{mode}");
+        assert!(!created_by(|| pipelines[0] = play(0..4, true)).is_empty());
+        // Moving geometry goes through the queue, and wgpu stages each such write in a buffer of its own.
+        let mut while_growing = created_by(|| _ = play(4..20, true));
+        while_growing.retain(|line| line != "Queue::create_staging_buffer");
+        assert_eq!(while_growing, [""; 0], "{mode}");
+        assert_eq!(created_by(|| pipelines[1] = play(20..36, false)), [""; 0], "{mode}");
         assert_eq!(pipelines[0], pipelines[1], "{mode}");
     }
 }
