@@ -54,10 +54,11 @@ fn a_moving_camera_and_a_growing_emitter_need_no_new_texture_buffer_bind_group_o
     let row = blocks.fold(room, |scene, x| scene.block([x, -1.0, -2.0], [x + 0.05, 0.0, -1.9], lambert([0.5; 3])));
     // On a shared device another test's thread may hold this one's buffers back for a frame.
     let gpu = Gpu::new(&GpuOptions { default_limits: true, ..Default::default() }).unwrap();
-    let mut scene = Scene::new(&gpu, row.into(), &Default::default()).unwrap();
-    let sway = Sway::new(&scene, camera([1.5, 0.0, 1.0], [1.5, 0.0, 0.0]));
     let mut offscreen = Offscreen::new(&gpu);
     for mode in GiMode::ALL {
+        // A new scene, since one whose emitter has moved is no longer traced as a static one.
+        let mut scene = Scene::new(&gpu, row.clone().into(), &Default::default()).unwrap();
+        let sway = Sway::new(&scene, camera([1.5, 0.0, 1.0], [1.5, 0.0, 0.0]));
         let words = format!("gi.mode={mode} bloom.strength=0.03");
         let mut view = View::new([32, 18].into(), sway.at(0)).with_settings(settings(&words));
         let mut play = |frames: std::ops::Range<i64>, growing: bool| {
@@ -74,12 +75,16 @@ fn a_moving_camera_and_a_growing_emitter_need_no_new_texture_buffer_bind_group_o
             offscreen.renderer.pipelines().keys().count()
         };
         let mut pipelines = [0; 2];
-        assert!(!created_by(|| pipelines[0] = play(0..4, true)).is_empty());
+        assert!(!created_by(|| pipelines[0] = play(0..4, false)).is_empty());
+        assert_eq!(created_by(|| pipelines[1] = play(4..20, false)), [""; 0], "{mode}");
+        assert_eq!(pipelines[0], pipelines[1], "{mode}");
+
+        pipelines[0] = play(20..24, true);
         // Moving geometry goes through the queue, and wgpu stages each such write in a buffer of its own.
-        let mut while_growing = created_by(|| _ = play(4..20, true));
+        let mut while_growing = created_by(|| pipelines[1] = play(24..40, true));
         while_growing.retain(|line| line != "Queue::create_staging_buffer");
         assert_eq!(while_growing, [""; 0], "{mode}");
-        assert_eq!(created_by(|| pipelines[1] = play(20..36, false)), [""; 0], "{mode}");
+        assert_eq!(created_by(|| _ = play(40..56, false)), [""; 0], "{mode}");
         assert_eq!(pipelines[0], pipelines[1], "{mode}");
     }
 }

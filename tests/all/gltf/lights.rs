@@ -19,27 +19,35 @@ fn a_spot_light_fades_between_its_cones() {
     assert_near(at(&image, 1.5, 0.0), [0.0; 3], 0.0);
 }
 
-#[test]
-fn many_ranged_lights_give_the_sum_of_a_few_at_a_time() {
-    // More lamps than a tile culls at once, and more in a tile than it holds at once. The first light is a sun.
-    const LIGHTS: u32 = 300;
+/// Up to eight lights are not culled by tile.
+fn assert_lights_add_up(count: u32, range: f32, words: &str, add: impl Fn(Builder, u32) -> Builder) {
     let lit_by = |lights: Range<u32>| {
-        let add = |scene: Builder, light| match light {
-            0 => scene.sun([0.3, 0.0, -1.0], 1.0),
-            _ => scene.lamp([f64::from(light % 20) * 0.2 - 2.0, f64::from(light / 20) * 0.2 - 1.5, 0.4], 0.1),
-        };
-        let mut scene = lights.fold(wall(lambert([0.5; 3])), add);
-        scene.0.lights.iter_mut().for_each(|light| light.range = Some(1.2));
-        rig(scene, "shadow.size=128").run(1)
+        let mut scene = lights.fold(wall(lambert([0.5; 3])), &add);
+        scene.0.lights.iter_mut().for_each(|light| light.range = Some(range));
+        rig(scene, words).run(1)
     };
-    // Up to eight lights are not culled by tile.
-    let parts = (0..LIGHTS).step_by(8).map(|first| lit_by(first..LIGHTS.min(first + 8)));
+    let parts = (0..count).step_by(8).map(|first| lit_by(first..count.min(first + 8)));
     let sum = parts.reduce(|sum, part| Radiance {
         pixels: sum.pixels.iter().zip(&part.pixels).map(|(a, b)| a + b).collect(),
         ..sum
     });
-    let error = difference(&lit_by(0..LIGHTS), &sum.unwrap());
+    let error = difference(&lit_by(0..count), &sum.unwrap());
     assert!(error < 0.002, "{error}");
+}
+
+#[test]
+fn many_ranged_lights_give_the_sum_of_a_few_at_a_time() {
+    assert_lights_add_up(24, 0.9, "", |scene, lamp| {
+        scene.lamp([f64::from(lamp % 6) * 0.8 - 2.0, f64::from(lamp / 6) - 1.5, 0.4], 1.0)
+    });
+}
+
+#[test]
+fn a_sun_adds_up_with_more_lamps_than_a_tile_culls_or_holds_at_once() {
+    assert_lights_add_up(300, 1.2, "shadow.size=128", |scene, light| match light {
+        0 => scene.sun([0.3, 0.0, -1.0], 1.0),
+        _ => scene.lamp([f64::from(light % 20) * 0.2 - 2.0, f64::from(light / 20) * 0.2 - 1.5, 0.4], 0.1),
+    });
 }
 
 #[test]
