@@ -6,7 +6,6 @@ use glam::{DAffine3, UVec2, Vec2};
 
 use super::RenderError;
 use crate::{
-    asset::LightKind,
     cvar::{AaMode, GiMode, Settings, vars},
     frame::{Eye, ViewInfo},
     gi::{LightingChange, reference},
@@ -220,7 +219,7 @@ impl View {
     }
 
     fn warn_of_unshadowed_lights(&mut self, illumination: &Illumination) {
-        let suns = illumination.lights.iter().filter(|light| light.kind == LightKind::Directional).count();
+        let suns = illumination.sun_count();
         let (most_suns, most_lamps) = most_shadowed(self.settings.get(vars::SHADOW_SIZE));
         for (kind, count, most) in
             [("directional", suns, most_suns), ("point and spot", illumination.lights.len() - suns, most_lamps)]

@@ -56,6 +56,11 @@ pub struct Illumination {
 }
 
 impl Illumination {
+    /// How many of the lights are directional. They come first.
+    pub fn sun_count(&self) -> usize {
+        self.lights.partition_point(|light| light.kind == LightKind::Directional)
+    }
+
     /// The power of two that keeps this light within half floats. `held` is last frame's.
     pub fn pre_exposure(&self, held: Option<f32>) -> f32 {
         if self.white <= 0.0 {

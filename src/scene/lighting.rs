@@ -68,7 +68,7 @@ impl Lighting {
             light_count: lights.len(),
             uniform: graph.uniform(&LightingUniform {
                 light_count: lights.len() as u32,
-                sun_count: illumination.lights.partition_point(|light| light.kind == LightKind::Directional) as u32,
+                sun_count: illumination.sun_count() as u32,
                 emissive_scale: illumination.emissive_scale * pre_exposure,
                 unlit_scale: illumination.unlit_white() * pre_exposure,
             }),

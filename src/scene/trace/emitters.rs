@@ -42,11 +42,15 @@ impl Emitters {
         let emitter = |(corners, (keep, other))| Emitter { corners, keep, other };
         let emitters: Vec<_> = corners.into_iter().zip(alias_table(&powers)).map(emitter).collect();
         let bytes = pack(&emitters);
-        let reused = stale.map(|stale| stale.buffer).filter(|buffer| buffer.size() >= bytes.len() as u64);
-        let reused = reused.inspect(|buffer| scene.gpu.queue.write_buffer(buffer, 0, &bytes));
+        let buffer = match stale {
+            Some(Self { buffer, .. }) if buffer.size() >= bytes.len() as u64 => {
+                scene.gpu.queue.write_buffer(&buffer, 0, &bytes);
+                buffer
+            }
+            _ => create_buffer(&scene.gpu, "emitters", &bytes, wgpu::BufferUsages::empty()),
+        };
         Self {
-            buffer: reused
-                .unwrap_or_else(|| create_buffer(&scene.gpu, "emitters", &bytes, wgpu::BufferUsages::empty())),
+            buffer,
             count: emitters.len() as u32,
             power: powers.iter().copied().map(f64::from).sum::<f64>() as f32,
             stretches: scene.emitting().map(|(index, _)| stretch(scene, index)).collect(),
