@@ -8,6 +8,7 @@ import package::common::{
     samplers::linear_sampler,
     view::{camera_motion, is_sky, view, view_position},
 };
+import package::gi::moments::{Moments, clip_history, deviation_of, mean_of, with_sample};
 
 struct Params {
     // How many frames the history holds.
@@ -24,6 +25,9 @@ const RESTING_WEIGHT = 1.0 / 16.0;
 const MOVING_WEIGHT = 1.0 / 6.0;
 // The speed, in pixels a frame, from which a pixel counts as moving.
 const MOVING_SPEED = 0.25;
+// The mean of history around a pixel stays within this many deviations of the present mean. A texture's contrast would
+// otherwise leave room for a change of light to lag.
+const MEAN_DEVIATIONS = 0.4;
 
 fn tap(point: vec2f, size: vec2f) -> vec4f {
     return textureSampleLevel(previous, linear_sampler, point / size, 0.0);
@@ -43,6 +47,13 @@ fn sample_history(point: vec2f, size: vec2f) -> vec4f {
         + tap(vec2f(centre.x - 1.0, middle.y), size) * across.x + tap(vec2f(centre.x + 2.0, middle.y), size) * across.y
         + tap(vec2f(middle.x, centre.y - 1.0), size) * down.x + tap(vec2f(middle.x, centre.y + 2.0), size) * down.y;
     return sum / (inner.x * inner.y + across.x + across.y + down.x + down.y);
+}
+
+// Under the weights 1, 2, 1 each way, `spacing` apart.
+fn history_around(point: vec2f, spacing: vec2f, size: vec2f) -> vec3f {
+    let half = 0.5 * spacing;
+    let turned = vec2f(half.x, -half.y);
+    return 0.25 * (tap(point + half, size) + tap(point - half, size) + tap(point + turned, size) + tap(point - turned, size)).rgb;
 }
 
 // The motion of the nearest surface around a pixel, so that a silhouette moves with its object.
@@ -77,10 +88,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var color = textureLoad(current, pixel, 0);
     var low = color;
     var high = color;
+    var moments: Moments;
     for (var index = 0; index < 9; index++) {
         let neighbour = textureLoad(current, clamp(pixel + vec2i(index % 3, index / 3) - 1, vec2i(0), last), 0);
         low = min(low, neighbour);
         high = max(high, neighbour);
+        moments = with_sample(moments, neighbour.rgb, select(1.0, 2.0, index % 3 == 1) * select(1.0, 2.0, index / 3 == 1));
     }
 
     let motion = edge_motion(pixel) / scale;
@@ -94,7 +107,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         color = select(textureSampleLevel(current, linear_sampler, (centre * scale - view.jitter) / vec2f(view.size), 0.0), color, known);
     }
     if known {
-        let history = sample_history(was, size) * vec4f(vec3f(view.history_exposure), 1.0);
+        let sampled = (vec2f(pixel) + 0.5 + view.jitter) / scale + motion;
+        let around = history_around(sampled, 1.0 / scale, size) * view.history_exposure;
+        let lag = clip_history(around, mean_of(moments), deviation_of(moments), MEAN_DEVIATIONS) - around;
+        let history = sample_history(was, size) * vec4f(vec3f(view.history_exposure), 1.0) + vec4f(lag, 0.0);
         color = mix(clamp(history, low, high), color, weight);
     }
     textureStore(resolved, id.xy, vec4f(round_to_half(storable(color.rgb)), color.a));

@@ -100,7 +100,10 @@ fn material_emission(material: u32, uv: vec4f) -> vec3f {
 
 fn mapped_normal(material: u32, point: Attributes) -> vec3f {
     let normal = normalize_or(point.normal, vec3f(0.0));
-    if !has_map(material, NORMAL) {
+    // Bounced light shows nothing of a normal map.
+    @if(coarse_hits) const READS_MAP = false;
+    @if(!coarse_hits) const READS_MAP = true;
+    if !READS_MAP || !has_map(material, NORMAL) {
         return normal;
     }
     let mapped = material_texel(material, NORMAL, point.uv).xyz * 2.0 - 1.0;

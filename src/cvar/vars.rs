@@ -71,7 +71,7 @@ cvars! {
     RAYS "ssgi.rays": u32 [Int 1 to 16] as "rays" = |s| by_chain(s, 1, by_quality(s, 1, 1, 3), 1);
     /// The GI runs at the view's resolution divided by 2 to this power; beyond 1, only while 64 rows remain. `naive`
     /// and `classic` always run at full resolution.
-    DOWNSCALE "ssgi.downscale": u32 [Int 0 to 3] = |s| by_chain(s, 0, by_quality(s, 3, 1, 1), by_quality(s, 2, 1, 1));
+    DOWNSCALE "ssgi.downscale": u32 [Int 0 to 3] = |s| by_chain(s, 0, by_quality(s, 3, 2, 1), by_quality(s, 3, 2, 1));
     /// How deep a surface on the screen is taken to be, as a share of its distance from the ray's start. `naive` and
     /// `classic` use 2 m.
     THICKNESS "ssgi.thickness": f32 [Float 0.0 to 16.0] = |_| 0.4;
@@ -81,7 +81,7 @@ cvars! {
     UNSEEN "ssgi.unseen": f32 [Float 0.0 to 1.0] = |_| 0.9;
     /// Surfaces rougher than this cast no glossy ray and reflect the diffuse light. `naive` and `classic` always cast
     /// one.
-    MAX_ROUGHNESS "ssgi.max_roughness": f32 [Float 0.0 to 1.0] = |_| 0.7;
+    MAX_ROUGHNESS "ssgi.max_roughness": f32 [Float 0.0 to 1.0] = |s| by_chain(s, 0.7, 0.7, 0.45);
     /// How `naive` and `classic` step along a ray: on the screen, or in space with a projection per step.
     MARCH "ssgi.march": March = |s| if is_naive(s) { March::World } else { March::Dda };
     /// The spatial filter: X then Y, one 11x11 kernel (`naive` and `classic` only), or none.
@@ -89,7 +89,7 @@ cvars! {
     /// The least weight that a new frame of diffuse light gets. 1 turns accumulation off.
     DIFFUSE_ALPHA "ssgi.temporal.diffuse_alpha": f32 [Float 0.0001 to 1.0] = |s| by_chain(s, 0.0025, 0.03, 0.025);
     /// History is clipped to this many standard deviations around the filtered light. 0 or less turns that off.
-    CLAMP_GAMMA "ssgi.temporal.clamp_gamma": f32 [Float -1000.0 to 1000.0] = |s| by_chain(s, 99.0, 3.0, 99.0);
+    CLAMP_GAMMA "ssgi.temporal.clamp_gamma": f32 [Float -1000.0 to 1000.0] = |s| by_chain(s, 99.0, 2.0, 2.0);
 
     /// The most diffuse world rays in a frame. A larger view shares each ray among more pixels.
     WORLD_RAYS "hybrid.rays": u32 [Int 1024 to 1048576] as "rays" = |s| by_quality(s, 32_768, 98_304, 262_144);

@@ -28,13 +28,6 @@ impl WorldInputs {
     }
 }
 
-/// Shared while the light in the scene is known to be changing.
-#[derive(Clone, Copy, Debug)]
-pub struct LightingChange {
-    /// History should count as no more frames than this.
-    pub most_age: u32,
-}
-
 /// Adds the indirect light of `gi.mode` to scene colour.
 #[derive(Clone, Copy, Debug)]
 pub struct GiExtension;
@@ -47,18 +40,17 @@ impl Extension for GiExtension {
         };
         let (inputs, settings) = (Inputs { gbuffer, direct }, frame.settings);
         let output = if settings.get(vars::VIEW_SHOW) == "indirect" { Output::Indirect } else { Output::Combined };
-        let most_age = frame.shared::<LightingChange>().map(|change| change.most_age);
         frame.color = Some(match (settings.get(vars::GI_MODE), frame.shared::<WorldInputs>()) {
             (GiMode::Off, _) => direct,
             (GiMode::Naive | GiMode::Classic, _) => classic(graph, &inputs, settings, output),
-            (GiMode::Hybrid, Some(world)) => hybrid(graph, &inputs, world, settings, most_age, output),
+            (GiMode::Hybrid, Some(world)) => hybrid(graph, &inputs, world, settings, output),
             (GiMode::Reference, Some(world)) => reference(graph, &frame.view, world, settings),
             _ => screen(
                 graph,
                 &inputs,
                 &frame.shared::<Ambient>().copied().unwrap_or_default(),
                 settings,
-                most_age,
+                None,
                 output,
             ),
         });

@@ -3,15 +3,15 @@
 use glam::UVec2;
 use wgpu::TextureFormat;
 
-use super::{Inputs, Output, WorldInputs, screen::Chain};
+use super::{Inputs, Output, WorldInputs, screen::{Chain, WorldRays}};
 use crate::{
     cvar::{Settings, vars},
     graph::{Graph, Texture, TextureDesc},
 };
 
 /// The shape of the buffer that `gi/hybrid/cache.wgsl` declares.
-const CACHE_CELLS: u32 = 65_536;
-const CACHE_BYTES: u64 = 32 + 48 * CACHE_CELLS as u64;
+const CACHE_CELLS: u32 = 32_768;
+const CACHE_BYTES: u64 = 16 + (4 + 256) * CACHE_CELLS as u64;
 const RECORD_BYTES: u64 = 16;
 /// A workgroup of `gi/hybrid/trace.wgsl` is this many blocks wide and high.
 const TRACE_TILE: u32 = 8;
@@ -23,7 +23,6 @@ crate::gpu_struct! {
         block_size: UVec2,
         cache_rays: u32,
         cache_cell: f32,
-        radius: f32,
     }
 }
 
@@ -39,7 +38,6 @@ impl WorldUniform {
             block_size,
             cache_rays: settings.get(vars::CACHE_RAYS),
             cache_cell: settings.get(vars::CACHE_CELL),
-            radius: settings.get(vars::WORLD_RADIUS),
         }
     }
 
@@ -61,33 +59,26 @@ pub fn hybrid(
     inputs: &Inputs,
     world: &WorldInputs,
     settings: &Settings,
-    most_age: Option<u32>,
     output: Output,
 ) -> Texture {
     graph.gi(|graph| {
-        let chain = Chain::prepare(graph, inputs, settings, most_age);
+        let chain = Chain::prepare(graph, inputs, settings, None);
         let near = chain.march_near(graph);
-        let raw = add_world_light(graph, &chain, near, world, settings);
+        let glossy = graph.texture("gi/glossy", TextureDesc::new(chain.size(), TextureFormat::R32Uint));
+        let (chain, [raw, weights]) = chain.with_world_rays(graph, WorldRays { glossy, near });
+        trace(graph, &chain, world, settings, [raw, weights, glossy]);
         chain.finish(graph, raw, settings, output)
     })
 }
 
-fn add_world_light(
-    graph: &mut Graph,
-    chain: &Chain,
-    near: Texture,
-    world: &WorldInputs,
-    settings: &Settings,
-) -> Texture {
+fn trace(graph: &mut Graph, chain: &Chain, world: &WorldInputs, settings: &Settings, lights: [Texture; 3]) {
+    let [raw, weights, glossy] = lights;
     let params = WorldUniform::new(chain.size(), settings);
     let uniform = graph.uniform(&params);
     // The cells point into the records, so the two start anew together.
     let name = |part: &str| format!("gi/cache/{part} ({}x{}, {})", params.blocks.x, params.blocks.y, params.cache_rays);
     let cache = graph.kept_buffer(name("cells"), CACHE_BYTES).resource;
     let records = graph.kept_buffer(name("records"), params.record_bytes()).resource;
-    let far = graph.texture("gi/far", TextureDesc::new(params.blocks, TextureFormat::Rgba32Uint));
-    let glossy = graph.texture("gi/glossy", TextureDesc::new(chain.size(), TextureFormat::R32Uint));
-    let raw = chain.light_texture(graph, ["gi.raw", "gi.raw_specular"]);
 
     graph
         .compute("gi/hybrid/trace")
@@ -95,10 +86,10 @@ fn add_world_light(
         .read("world", uniform)
         .with(|pass| chain.bind(pass))
         .with(|pass| world.bind(pass))
-        .read("near_light", near)
         .modify("cache", cache)
         .modify("ray_records", records)
-        .write("far_light", far)
+        .write("raw_light", raw)
+        .write("raw_weights", weights)
         .write("glossy_light", glossy)
         .dispatch(params.threads());
     graph
@@ -108,14 +99,4 @@ fn add_world_light(
         .modify("cache", cache)
         .modify("ray_records", records)
         .dispatch(UVec2::new(CACHE_CELLS, 1));
-    graph
-        .compute("gi/hybrid/merge")
-        .read("world", uniform)
-        .with(|pass| chain.bind(pass))
-        .read("near_light", near)
-        .read("far_light", far)
-        .read("glossy_light", glossy)
-        .write("raw_light", raw)
-        .dispatch(chain.size());
-    raw
 }

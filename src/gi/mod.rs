@@ -10,7 +10,7 @@ pub mod reference;
 pub mod screen;
 
 #[cfg(feature = "scene")]
-pub use extension::{GiExtension, LightingChange, WorldInputs};
+pub use extension::{GiExtension, WorldInputs};
 
 use glam::Vec3;
 

@@ -93,9 +93,6 @@ fn share_gi_inputs(
     lighting: Lighting,
     shadows: Shadows,
 ) {
-    if let Some(change) = start.lighting_change {
-        frame.share(change);
-    }
     if let Some(tracer) = start.traced.and_then(|detail| scene.tracer(graph, &start.illumination, detail)) {
         frame.share(WorldInputs { tracer, lighting, shadows });
     }

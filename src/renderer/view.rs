@@ -8,17 +8,11 @@ use super::RenderError;
 use crate::{
     cvar::{AaMode, GiMode, Settings, vars},
     frame::{Eye, ViewInfo},
-    gi::{LightingChange, reference},
+    gi::reference,
     graph::{Name, ViewMemory},
     passes::{shadows::most_shadowed, taa::jitter},
     scene::{Camera, Illumination, Scene, TextureDetail},
 };
-
-/// After a light changes, history is capped at this age and then grows again as the bounces catch up.
-const AGE_AFTER_RELIGHT: u32 = 3;
-const FRAMES_FOR_BOUNCES: u32 = 9;
-/// While geometry moves, its shadows and bounces move too.
-const AGE_WHILE_MOVING: u32 = 36;
 
 /// A view. Change its fields freely between frames; dropping it frees its history.
 #[derive(Debug)]
@@ -51,10 +45,8 @@ pub(super) struct FrameStart {
     pub size: UVec2,
     pub anti_aliased: bool,
     pub traced: Option<TextureDetail>,
-    pub lighting_change: Option<LightingChange>,
     scene_id: u64,
     scene_revision: u64,
-    frames_since_relight: u32,
 }
 
 impl FrameStart {
@@ -94,19 +86,6 @@ impl FrameStart {
         };
         shape(self) == shape(last)
             && (!self.is_progressive() || (traced(self) == traced(last) && self.illumination == last.illumination))
-    }
-
-    fn continue_from(&mut self, last: &Self, scene: &Scene) {
-        (self.info.frame, self.info.turn) = (last.info.frame + 1, last.info.turn.wrapping_add(1));
-        let moved = self.scene_revision != last.scene_revision;
-        let relit = self.illumination.differs_visibly(&last.illumination);
-        self.frames_since_relight = if relit { 0 } else { last.frames_since_relight.saturating_add(1) };
-        let most_age = if self.frames_since_relight < FRAMES_FOR_BOUNCES {
-            Some(AGE_AFTER_RELIGHT)
-        } else {
-            moved.then_some(if scene.has_movable_emitters() { AGE_WHILE_MOVING / 2 } else { AGE_WHILE_MOVING })
-        };
-        self.lighting_change = most_age.map(|most_age| LightingChange { most_age });
     }
 }
 
@@ -178,10 +157,8 @@ impl View {
             info: ViewInfo { eye, previous: eye, origin: UVec2::ZERO, size, frame: 0, turn: self.first_turn },
             size: self.size,
             anti_aliased: !progressive && settings.get(vars::AA_MODE) == AaMode::Taa,
-            lighting_change: None,
             scene_id: scene.id(),
             scene_revision: scene.revision(),
-            frames_since_relight: u32::MAX,
             settings,
             illumination,
             traced,
@@ -190,7 +167,7 @@ impl View {
         let last = self.last.take();
         let followed = last.as_ref().filter(|last| start.follows(last));
         match followed {
-            Some(last) => start.continue_from(last, scene),
+            Some(last) => (start.info.frame, start.info.turn) = (last.info.frame + 1, last.info.turn.wrapping_add(1)),
             // A restarted `reference` overwrites its means, so a moving camera allocates nothing.
             None if progressive && last.as_ref().is_some_and(|last| last.traced == traced) => {}
             None => self.memory.clear(),

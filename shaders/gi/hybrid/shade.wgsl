@@ -2,14 +2,20 @@
 
 import package::common::{
     brdf::{sample_lobe, specular_albedo},
-    math::{PI, basis_around, luminance, max3},
+    math::{basis_around, luminance, max3},
     packing::unpack_rgb9e5,
     random::{random, random2},
     sky::{sky_mip, sky_radiance},
     view::{is_in_view, pixel_along, pixel_size, turn_to_view, view},
 };
 import package::gi::{
-    hybrid::cache::{cache_cell_size, cache_key, cached_light, find_slot, visit_cell},
+    hybrid::{
+        aim::AIMED_TRUST,
+        cache::{
+            BOUNCE_FRAMES, NO_RECORD, NO_SLOT, cache, cache_cell_size, cached_light, cell_at, offer_wall, record_hit,
+            visit_cell,
+        },
+    },
     screen::{chain::{cell_width, chain}, pyramid::load_surfel},
 };
 import package::scene::{
@@ -17,9 +23,9 @@ import package::scene::{
     material::{Shading, materials, shade_material},
     shadows::shadowed_light,
     trace::{
-        area_lights::{LightSample, emitter_density, mis_weight, sample_emitter, sample_sky, sky_density},
+        area_lights::{emitter_density, mis_weight, sky_density},
         surface_point::surface_point,
-        traverse::{ANY, BLURRED, CLOSEST, NONE, hit_corners, trace, tracer},
+        traverse::{BLURRED, CLOSEST, NONE, hit_corners, trace, tracer},
     },
 };
 
@@ -36,18 +42,23 @@ const MOST_SHINY_ROUGHNESS = 0.65;
 const MOST_REFLECTIONS = 2u;
 // A glossy ray takes the screen's radiance when its hit lies within this many cells' widths of the surface there.
 const ON_SCREEN_CELLS = 3.0;
-// As a ray's record: it reads the cache and leaves it as it is.
-const NO_RECORD = 0xffffffffu;
+// A ray that leaves the scene is recorded as a hit this many of its radii away.
+const SKY_RADII = 100.0;
+const SCREEN_HITS = false;
 
 struct WorldRay {
     origin: vec3f,
     direction: vec3f,
-    normal: vec3f,
-    // Negative for a diffuse ray, which is drawn by cosine around `normal`.
+    // Negative for a diffuse ray.
     roughness: f32,
-    // Its place among the cache's hit records, and until when it keeps the cell that it hits.
+    // The density with which it was drawn if a shadow ray looks for the same lights, and else 0.
+    density: f32,
+    // Its place among the cache's hit records, until when it keeps the cell that it hits, and how much that matters.
     record: u32,
     expiry: u32,
+    importance: f32,
+    // The cache cell that it leaves, whose light stands in for any that is unknown.
+    home: u32,
 }
 
 // Radiance and 1 if the screen shows this point, else zero.
@@ -62,23 +73,29 @@ fn radiance_on_screen(position: vec3f, normal: vec3f) -> vec4f {
     return vec4f(unpack_rgb9e5(surfel.radiance), 1.0) * f32(near && dot(surfel.normal, turn_to_view(normal)) > 0.3);
 }
 
-fn further_bounces(ray: WorldRay, outward: vec3f) -> vec3f {
-    let origin = ray.origin;
-    let size = cache_cell_size(origin, tracer.scene_radius);
-    let key = cache_key(origin, outward, size);
-    var light: vec4f;
-    if ray.record == NO_RECORD {
-        light = cached_light(find_slot(key));
-    } else {
-        light = cached_light(visit_cell(key, origin, outward, ray.record, ray.expiry));
+// `ray` starts at the hit, having come `distance`.
+fn further_bounces(ray: WorldRay, outward: vec3f, distance: f32) -> vec3f {
+    let size = cache_cell_size(ray.origin, tracer.scene_radius);
+    let visits = ray.record != NO_RECORD;
+    let slot = cell_at(ray.origin, outward, size, visits && ray.expiry > view.frame + BOUNCE_FRAMES);
+    if visits && slot != NO_SLOT {
+        visit_cell(slot, ray.record, ray.expiry, ray.importance);
     }
-    if ray.roughness >= 0.0 {
+    if visits && ray.home != NO_SLOT {
+        offer_wall(ray.home, ray.record, distance / size);
+    }
+    var light = cached_light(slot);
+    if ray.roughness >= 0.0 && slot != NO_SLOT && atomicLoad(&cache.cells[slot].wall_expiry) < view.frame + 8u {
         // A mirror would show the cells. Reading one nearby blurs them over time.
-        let nearby = origin + basis_around(outward) * vec3f((random2() - 0.5) * size, 0.0);
-        let other = cached_light(find_slot(cache_key(nearby, outward, size)));
+        let nearby = ray.origin + basis_around(outward) * vec3f((random2() - 0.5) * size, 0.0);
+        let other = cached_light(cell_at(nearby, outward, size, false));
         light = select(light, other, other.a > 0.0);
     }
-    return light.rgb * chain.bounces;
+    return select(cached_light(ray.home), light, light.a > 0.0).rgb * chain.bounces;
+}
+
+fn chance_weight(ray: WorldRay, aimed_density: f32) -> f32 {
+    return select(1.0, mis_weight(ray.density, aimed_density), ray.density > 0.0);
 }
 
 fn direct_light_at(shading: Shading, position: vec3f, outward: vec3f, to_eye: vec3f, least_roughness: f32) -> vec3f {
@@ -99,11 +116,13 @@ fn follow(first: WorldRay) -> vec3f {
     var throughput = vec3f(1.0);
     for (var reflections = 0u; ; reflections++) {
         let diffuse = ray.roughness < 0.0;
-        let density = max(dot(ray.direction, ray.normal), 1e-6) / PI;
         let hit = trace(ray.origin, ray.direction, UNBOUNDED, select(CLOSEST, BLURRED, diffuse));
         if hit.row == NONE {
-            let weight = select(1.0, mis_weight(density, sky_density(ray.direction)), diffuse);
-            radiance += throughput * sky_radiance(ray.direction, sky_mip(max(ray.roughness, 0.0))) * weight;
+            if ray.record != NO_RECORD {
+                record_hit(ray.record, ray.origin + ray.direction * (SKY_RADII * tracer.scene_radius), -ray.direction);
+            }
+            let sky = sky_radiance(ray.direction, sky_mip(max(ray.roughness, 0.0))) * chance_weight(ray, sky_density(ray.direction));
+            radiance += throughput * select(sky, cached_light(ray.home).rgb, hit.distance == 0.0);
             break;
         }
         let point = surface_point(hit_corners(hit), hit.weights);
@@ -116,53 +135,36 @@ fn follow(first: WorldRay) -> vec3f {
         let specular = specular_albedo(shading.surface, dot(shading.surface.normal, to_eye));
         let shiny = luminance(specular) > SHINY_RATIO * luminance(shading.surface.albedo) + SHINY_FLOOR && shading.surface.roughness < MOST_SHINY_ROUGHNESS;
         let reflects = shiny && reflections < MOST_REFLECTIONS;
-        if !diffuse && !shiny {
-            let seen = radiance_on_screen(point.position, outward);
-            if seen.a > 0.0 {
-                radiance += throughput * seen.rgb;
-                break;
-            }
-        }
-
-        let weight = select(1.0, mis_weight(density, emitter_density(point, to_eye, hit.distance)), diffuse);
         let blur = select(ray.roughness, 1.0, diffuse);
-        let least_roughness = clamp(blur * HIGHLIGHT_WIDENING, LEAST_HIT_ROUGHNESS.x, LEAST_HIT_ROUGHNESS.y);
-        var light = shading.emission * lighting.emissive_scale * weight + direct_light_at(shading, point.position, outward, to_eye, least_roughness);
         // Stepping back along the ray keeps a hit in a corner on this side of the other wall.
         ray.origin = point.position + (outward + to_eye) * point.clearance + to_eye * (1e-3 * hit.distance);
-        let albedo = saturate(shading.surface.albedo + select(specular, vec3f(0.0), reflects));
-        if max3(albedo) > 0.0 {
-            light += albedo * further_bounces(ray, outward);
-            // Its record is taken.
-            ray.record = NO_RECORD;
+        if ray.record != NO_RECORD {
+            record_hit(ray.record, ray.origin, outward);
         }
-        radiance += throughput * light;
+        let albedo = saturate(shading.surface.albedo + select(specular, vec3f(0.0), reflects));
+        var light = shading.emission * lighting.emissive_scale * chance_weight(ray, AIMED_TRUST * emitter_density(point, to_eye, hit.distance));
+        if max3(albedo) > 0.0 {
+            light += albedo * further_bounces(ray, outward, hit.distance);
+        }
+        var seen = vec4f(0.0);
+        if (SCREEN_HITS || !diffuse) && !shiny && max3(materials[point.material].emissive) == 0.0 {
+            seen = radiance_on_screen(point.position, outward);
+        }
+        if seen.a > 0.0 {
+            radiance += throughput * seen.rgb;
+            break;
+        }
+        let least_roughness = clamp(blur * HIGHLIGHT_WIDENING, LEAST_HIT_ROUGHNESS.x, LEAST_HIT_ROUGHNESS.y);
+        radiance += throughput * (light + direct_light_at(shading, point.position, outward, to_eye, least_roughness));
         if !reflects {
             break;
         }
         throughput *= specular;
         ray.direction = sample_lobe(shading.surface, to_eye, random2());
         ray.roughness = max(blur, shading.surface.roughness);
-    }
-    return radiance;
-}
-
-fn shadow_tested(ray: WorldRay, light: LightSample) -> vec3f {
-    let density = dot(light.direction, ray.normal) / PI;
-    if density <= 0.0 || all(light.radiance == vec3f(0.0)) || trace(ray.origin, light.direction, light.reach, ANY).row != NONE {
-        return vec3f(0.0);
-    }
-    return light.radiance * (mis_weight(light.density, density) * density / light.density);
-}
-
-// One sample of the mean radiance over the ray's lobe. A diffuse ray also aims at an emitter, placed by `u`, and at the sky.
-fn incoming_light(ray: WorldRay, u: vec2f) -> vec3f {
-    var radiance = follow(ray);
-    @if(sampled_emitters) if ray.roughness < 0.0 {
-        radiance += shadow_tested(ray, sample_emitter(ray.origin, u));
-    }
-    @if(sampled_sky) if ray.roughness < 0.0 {
-        radiance += shadow_tested(ray, sample_sky());
+        ray.density = 0.0;
+        // Its record is taken.
+        ray.record = NO_RECORD;
     }
     return radiance;
 }

@@ -1,99 +1,93 @@
 // The vertical half of the spatial filter, then temporal accumulation.
 
 import package::common::{
-    gbuffer::load_motion,
     math::{luminance, square, storable},
     packing::pack_rgb9e5,
     view::{direction_to_eye, is_sky, previous_position, view, view_position},
 };
-import package::gi::{
-    moments::{Moments, clip_history, deviation_of, mean_of},
-    screen::{
-        blur::{BLUR_TILE, blur, load_blur_tile},
-        chain::{cell_pixel, cell_point, chain, clamp_cell, load_guide},
-        reproject::reproject,
-        texels::{History, MATTE, MOST_AGE, MOST_BLUR, blur_share, pack_history},
-    },
+import package::gi::screen::{
+    blur::{BLUR_TILE, blur, blurred_cell, load_blur_tile},
+    chain::{cell_point, chain, clamp_cell, load_guide},
+    response::{age_at, alpha_at, change_in, next_trend, sigma_of},
+    samples::{LEAST_WEIGHT, mean_light, openness, past_history},
+    texels::{MATTE, MOST_AGE, MOST_BLUR, mean_lean, pack_history, pack_trend, unpack_history, unpack_trend},
 };
 
+var past_trend: texture_2d<u32>;
 var new_history: texture_storage_2d<rgba32uint, write>;
+var new_trend: texture_storage_2d<rgba32uint, write>;
 var new_feedback: texture_storage_2d<rg32uint, write>;
 
-// Frame n gets a weight of this over n + this - 1. Above 1 it forgets the first frames, which lack further bounces.
-const FORGETTING = 2.0;
-// Filtered light varies more from frame to frame than between neighbours. This share of the mean stands for the rest.
-const LEAST_DEVIATION = 0.05;
-// Where light is noisy a whole neighbourhood may miss its source, and clipping to that would lose its energy.
-const NOISY_DEVIATION = 0.5;
+// Under a change that is beyond doubt: the share of the wide surprise that history takes at once, and the weight of a
+// new frame, when the wide filter or the cell's own has seen it.
+const WIDE_GAIN = 0.7;
+const WIDE_ALPHA = 0.3;
+const NARROW_ALPHA = 0.7;
+const DRIFT_TAKEN = 0.0;
 // The least weight of a new frame on a mirror, and the roughness from which specular light blends as diffuse does.
 const MIRROR_ALPHA = 0.3;
 const SETTLED_ROUGHNESS = 0.3;
 // A reflection's history is kept until the direction to the eye has turned by about this share of its lobe.
 const LOBE_SHARE = 0.3;
-
-// The filter widens while a new frame differs from a settled history by more than this share, and else narrows.
-const TOLERATED_NOISE = 0.18;
-// Any older, and the wide filter that follows a change of light would hold back a tenth of that change.
-const SETTLED_AGE = 8.0;
-
-// One step a frame towards the least blur that keeps the noise tolerable. Young history tolerates less.
-fn next_blur(blur: u32, history: History, fresh: vec3f) -> u32 {
-    let settled = luminance(history.diffuse);
-    let noisy = abs(luminance(fresh) - settled) > TOLERATED_NOISE * saturate(history.age / SETTLED_AGE) * settled;
-    return select(max(blur, 1u) - 1u, min(blur + 1u, MOST_BLUR), noisy);
-}
-
-// Returns the light and its age. History that the clip had to move is out of date, and loses age.
-fn blend(history: vec3f, age: f32, moments: Moments, least_alpha: f32, blur: u32) -> vec4f {
-    let mean = mean_of(moments);
-    let unseen_deviation = mix(LEAST_DEVIATION * mean, NOISY_DEVIATION * max(mean, history), square(blur_share(blur)));
-    let clipped = clip_history(history, mean, deviation_of(moments) + unseen_deviation, chain.clamp_gamma);
-    let moved = luminance(abs(clipped - history)) / (luminance(max(clipped, history)) + 1e-20);
-    let kept_age = age / (1.0 + moved * age);
-    let young_alpha = select(FORGETTING / (kept_age + FORGETTING), 0.0, kept_age > MOST_AGE - 1.0);
-    return vec4f(storable(mix(clipped, mean, max(young_alpha, least_alpha))), kept_age + 1.0);
-}
+// A cell whose filter found less than this weight of samples leans on its history.
+const ENOUGH_WEIGHT = 0.3;
 
 // A reflection does not move with its surface, so it needs a shorter history while the camera moves.
 fn specular_alpha(position: vec3f, roughness: f32) -> f32 {
     let to_eye = (view.previous_from_view * vec4f(direction_to_eye(position), 0.0)).xyz;
     let turn = distance(to_eye, direction_to_eye(previous_position(position)));
     let moving = turn / (turn + LOBE_SHARE * square(roughness) + abs(view.rays.y));
-    return max(mix(MIRROR_ALPHA, 0.0, saturate(roughness / SETTLED_ROUGHNESS)), max(moving, chain.diffuse_alpha));
+    return max(mix(MIRROR_ALPHA, 0.0, saturate(roughness / SETTLED_ROUGHNESS)), moving);
 }
 
-@compute @workgroup_size(BLUR_TILE, BLUR_TILE)
-fn main(
-    @builtin(global_invocation_id) id: vec3u,
-    @builtin(workgroup_id) tile: vec3u,
-    @builtin(local_invocation_id) local: vec3u,
-    @builtin(local_invocation_index) thread: u32,
-) {
-    let cell = clamp_cell(vec2i(id.xy));
+// The weight of a new frame whose filter found this weight of samples.
+fn backed_alpha(alpha: f32, weight: f32) -> f32 {
+    let trust = saturate(weight / ENOUGH_WEIGHT) * f32(weight > LEAST_WEIGHT);
+    return alpha * trust / max(1.0 - alpha + alpha * trust, 1e-20);
+}
+
+@compute @workgroup_size(BLUR_TILE.x, BLUR_TILE.y)
+fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let wanted = blurred_cell(tile.xy, thread);
+    let cell = clamp_cell(wanted);
     let guide = load_guide(cell);
-    let position = view_position(cell_point(cell), guide.depth);
-    // Most cells stand for their first pixel, whose motion can be fetched without waiting for the guide.
-    var motion = load_motion(cell_pixel(cell, vec2u(0u)), position);
+    var history = unpack_history(textureLoad(past_history, cell, 0));
+    var trend = unpack_trend(textureLoad(past_trend, cell, 0));
+    let open = openness(cell);
     load_blur_tile(tile.xy, thread);
-    if any(id.xy >= chain.size) {
+    if any(cell != wanted) {
         return;
     }
-    if any(guide.corner != vec2u(0u)) {
-        motion = load_motion(cell_pixel(cell, guide.corner), position);
-    }
-    let blurred = blur(cell, guide, local.xy);
-    var history = reproject(cell, position, guide.normal, motion);
-    let fresh = mean_of(blurred.diffuse);
-    let depth_and_blur = (bitcast<u32>(guide.depth) & ~MOST_BLUR) | next_blur(guide.blur, history, fresh);
-    textureStore(new_feedback, cell, vec4u(depth_and_blur, pack_rgb9e5(fresh), 0u, 0u));
+    let sum = blur(cell, guide, thread);
+    let fresh = mean_light(sum.diffuse) * open;
+    textureStore(new_feedback, cell, vec4u((bitcast<u32>(guide.depth) & ~MOST_BLUR) | guide.blur, pack_rgb9e5(fresh), 0u, 0u));
 
-    let diffuse = blend(history.diffuse, history.age, blurred.diffuse, chain.diffuse_alpha, guide.blur);
-    if blurred.specular.weight > 1e-3 {
-        history.specular = blend(history.specular, history.age, blurred.specular, specular_alpha(position, guide.roughness), guide.blur).rgb;
-    } else if guide.roughness == MATTE || history.age == 0.0 {
-        history.specular = diffuse.rgb;
+    // Each surprise is over the mean of old and new light, so that light which comes or goes entirely makes 2.
+    let levels = vec2f(luminance(history.diffuse), sum.surprise.a);
+    let rises = vec2f(luminance(fresh) - levels.x, luminance(sum.surprise.rgb));
+    let sigma = sigma_of(guide.blur);
+    let backed = vec2f(backed_alpha(0.5, sum.diffuse.a) * 2.0, 1.0);
+    trend = next_trend(trend, backed * rises / max(max(levels, 0.5 * (levels + rises)), vec2f(1e-20)), history.age, sigma);
+    let change = change_in(trend, sigma);
+
+    let changing = max(change.x * NARROW_ALPHA, change.y * WIDE_ALPHA);
+    let age = min(history.age, age_at(changing + 1e-6));
+    let least_alpha = max(select(alpha_at(age), 0.0, age > MOST_AGE - 1.0), chain.diffuse_alpha);
+    let alpha = backed_alpha(least_alpha, sum.diffuse.a);
+    // History keeps its detail, and takes the wide filter's word for its level.
+    let correction = clamp(sum.surprise.rgb / max(sum.surprise.a, 1e-20), vec3f(-4.0), vec3f(4.0)) * (change.y * WIDE_GAIN);
+    let past = max(history.diffuse + correction * levels.x, vec3f(0.0));
+    let past_specular = max(history.specular + correction * min(luminance(history.specular), 2.0 * levels.x), vec3f(0.0));
+
+    history.diffuse = storable(mix(past, fresh, alpha));
+    let fresh_lean = mean_lean(sum.lean, sum.diffuse.rgb) * luminance(fresh);
+    trend.lean = mean_lean(mix(trend.lean * luminance(past), fresh_lean, alpha), history.diffuse);
+    let glossy_alpha = max(least_alpha, specular_alpha(view_position(cell_point(cell), guide.depth), guide.roughness));
+    history.specular = storable(mix(past_specular, mean_light(sum.specular), backed_alpha(glossy_alpha, sum.specular.a)));
+    if sum.specular.a <= LEAST_WEIGHT && (guide.roughness == MATTE || history.age == 0.0) {
+        history.specular = history.diffuse;
     }
-    history.diffuse = diffuse.rgb;
-    history.age = select(diffuse.a, 0.0, is_sky(guide.depth));
+    history.age = select(age + 1.0, 0.0, is_sky(guide.depth));
     textureStore(new_history, cell, pack_history(history));
+    textureStore(new_trend, cell, pack_trend(trend));
 }

@@ -1,132 +1,127 @@
-// An edge-stopping Gaussian along one axis. A workgroup decodes its cells once, into shared memory.
+// An edge-stopping filter along one axis. A workgroup decodes its cells once, into shared memory.
+//
+// It gives light under a Gaussian as wide as the cell asks, and under a wide one the surprise: by how much the new
+// samples exceed the history where they were taken. That shows a change of light long before one cell's noise would.
 
 import package::common::{
-    math::square,
+    math::{luminance, square},
     packing::unpack_rgb9e5,
     view::{PERSPECTIVE, is_sky, view},
 };
-import package::gi::{
-    moments::{Moments, with_sample},
-    screen::{chain::{cell_point, cell_width, clamp_cell, guide_cells}, texels::{Guide, MATTE, NO_SAMPLE, blur_share, unpack_guide}},
+import package::gi::screen::{
+    chain::{cell_point, cell_width, clamp_cell, load_guide},
+    response::{MOST_SIGMA, sigma_of},
+    samples::{Sample, load_sample},
+    texels::{Guide, MATTE},
 };
 
-var noisy_light: texture_2d<u32>;
-
-const BLUR_TILE = 16u;
-@if(!unfiltered) const BLUR_RADIUS = 4;
+@if(!unfiltered) const BLUR_RADIUS = 12;
 @if(unfiltered) const BLUR_RADIUS = 0;
 @if(vertical) const BLUR_AXIS = vec2i(0, 1);
 @if(!vertical) const BLUR_AXIS = vec2i(1, 0);
-const BLUR_CELLS = (BLUR_TILE + u32(2 * BLUR_RADIUS)) * BLUR_TILE;
-const BLUR_WIDTH = BLUR_TILE + u32(2 * BLUR_RADIUS * BLUR_AXIS.x);
-const BLUR_STRIDE = BLUR_AXIS.x + BLUR_AXIS.y * i32(BLUR_WIDTH);
+// A workgroup filters this many lines of this many cells.
+const BLUR_LINES = 2u;
+const BLUR_LENGTH = 64u;
+const BLUR_THREADS = BLUR_LINES * BLUR_LENGTH;
+const LOADED_LENGTH = BLUR_LENGTH + u32(2 * BLUR_RADIUS);
+const BLUR_CELLS = BLUR_LINES * LOADED_LENGTH;
+@if(vertical) const BLUR_TILE = vec2u(BLUR_LINES, BLUR_LENGTH);
+@if(!vertical) const BLUR_TILE = vec2u(BLUR_LENGTH, BLUR_LINES);
 
-// The Gaussian's sigma in cells, at the least and the most blur.
-const LEAST_SIGMA = 1.0;
-const MOST_SIGMA = 6.0;
+const WIDE_SIGMA = 8.0;
 // exp(-x² / 2) is 2 to the power of this times x².
 const GAUSSIAN_EXP2 = -0.7213;
 // A glossy lobe's sigma, in cells per unit of roughness.
-const GLOSSY_SIGMA = 12.0;
-// As a roughness: the cell has no specular light to share.
-const UNLIKE_ANY = 2.0;
-// A tap counts for nothing this many cells' widths off the surface's plane.
-const OFF_PLANE_CELLS = 3.0;
+const GLOSSY_SIGMA = 10.0;
+// A tap counts for nothing this many cells' widths off the surface's plane, and this many more per cell of distance.
+const OFF_PLANE_CELLS = 1.5;
+const OFF_PLANE_SLOPE = 0.3;
+// A tap's weight halves as its normal turns by this much, as 1 - cos.
+const HALF_TURN = 0.08;
+// A thin thing may have no sample of its own surface, and then takes the others.
+const STRANGER = 1e-4;
 
-// Normal and `planar_depth`; diffuse light and roughness; specular light, its red and green as half floats.
+// Normal and `planar_depth`; and the rest of each sample, with its roughness beside the lean.
 var<workgroup> blur_surfaces: array<vec4f, BLUR_CELLS>;
-var<workgroup> blur_light: array<vec4f, BLUR_CELLS>;
-var<workgroup> blur_specular: array<vec2u, BLUR_CELLS>;
-
-struct Blurred {
-    diffuse: Moments,
-    specular: Moments,
-}
+var<workgroup> blur_diffuse: array<vec4f, BLUR_CELLS>;
+var<workgroup> blur_specular: array<vec4f, BLUR_CELLS>;
+var<workgroup> blur_leans: array<vec4f, BLUR_CELLS>;
+var<workgroup> blur_surprises: array<vec4f, BLUR_CELLS>;
 
 // A measure of depth that is linear across the screen on a plane.
 fn planar_depth(depth: f32) -> f32 {
     return select(-depth, 1.0 / depth, PERSPECTIVE);
 }
 
-// The texels of one of the tile's cells.
-struct Fetched {
-    guide: vec2u,
-    light: vec2u,
-    inside: bool,
+// A place along the axis and across it, as a cell.
+fn along_axis(along: i32, line: u32) -> vec2i {
+    return BLUR_AXIS * along + BLUR_AXIS.yx * i32(line);
 }
 
-fn fetch_cell(tile: vec2u, index: u32) -> Fetched {
-    let wanted = vec2i(tile * BLUR_TILE + vec2u(index % BLUR_WIDTH, index / BLUR_WIDTH)) - BLUR_AXIS * BLUR_RADIUS;
+// The cell that a thread filters.
+fn blurred_cell(tile: vec2u, thread: u32) -> vec2i {
+    return vec2i(tile * BLUR_TILE) + along_axis(i32(thread % BLUR_LENGTH), thread / BLUR_LENGTH);
+}
+
+fn share_cell(tile: vec2u, index: u32) {
+    let wanted = vec2i(tile * BLUR_TILE) + along_axis(i32(index % LOADED_LENGTH) - BLUR_RADIUS, index / LOADED_LENGTH);
     let cell = clamp_cell(wanted);
-    return Fetched(textureLoad(guide_cells, cell, 0).xy, textureLoad(noisy_light, cell, 0).xy, all(cell == wanted));
+    let guide = load_guide(cell);
+    let sample = load_sample(cell, guide);
+    let present = f32(all(cell == wanted) && !is_sky(guide.depth));
+    blur_surfaces[index] = vec4f(guide.normal, planar_depth(guide.depth));
+    blur_diffuse[index] = sample.diffuse * present;
+    blur_specular[index] = sample.specular * present;
+    blur_leans[index] = vec4f(sample.lean * present, min(guide.roughness, 0.5));
+    blur_surprises[index] = sample.surprise * present;
 }
 
-fn share_cell(index: u32, fetched: Fetched) {
-    let guide = unpack_guide(fetched.guide.xyxy);
-    // A zero normal takes all weight from the sky and from beyond the border.
-    blur_surfaces[index] = vec4f(select(vec3f(0.0), guide.normal, fetched.inside && !is_sky(guide.depth)), planar_depth(guide.depth));
-    blur_light[index] = vec4f(unpack_rgb9e5(fetched.light.x), select(guide.roughness, UNLIKE_ANY, fetched.light.y == NO_SAMPLE));
-    var specular = vec2u(0u);
-    if fetched.light.y != NO_SAMPLE {
-        let light = unpack_rgb9e5(fetched.light.y);
-        specular = vec2u(pack2x16float(light.rg), bitcast<u32>(light.b));
-    }
-    blur_specular[index] = specular;
-}
-
-// Every thread of the workgroup calls this. One that has two cells fetches both at once, to wait for memory only once.
+// Every thread of the workgroup calls this.
 fn load_blur_tile(tile: vec2u, thread: u32) {
-    let second = thread + BLUR_TILE * BLUR_TILE;
-    if second < BLUR_CELLS {
-        let fetched = array(fetch_cell(tile, thread), fetch_cell(tile, second));
-        share_cell(thread, fetched[0]);
-        share_cell(second, fetched[1]);
-    } else {
-        share_cell(thread, fetch_cell(tile, thread));
+    share_cell(tile, thread);
+    if thread + BLUR_THREADS < BLUR_CELLS {
+        share_cell(tile, thread + BLUR_THREADS);
     }
     workgroupBarrier();
 }
 
-// A tap's distance from the cell's plane, over the tolerance, is x times its planar depth plus y times its offset plus z.
+// A tap's distance from the cell's plane, in cells' widths, is x times its planar depth plus y times its offset plus z.
 fn plane_terms(cell: vec2i, guide: Guide) -> vec3f {
     let across = cell_point(cell) * view.rays.xy + view.rays.zw;
     let per_depth = select(guide.normal.z, (guide.normal.z - dot(guide.normal.xy, across)) * guide.depth, PERSPECTIVE);
     let per_offset = dot(guide.normal.xy * view.rays.xy, vec2f(BLUR_AXIS)) * cell_width();
-    return vec3f(per_depth, per_offset, -per_depth * planar_depth(guide.depth)) / (OFF_PLANE_CELLS * cell_width() * abs(view.rays.y));
+    return vec3f(per_depth, per_offset, -per_depth * planar_depth(guide.depth)) / (cell_width() * abs(view.rays.y));
 }
 
 // How far a tap lies on the cell's own surface.
 fn surface_weight(tap: u32, offset: i32, normal: vec3f, plane: vec3f) -> f32 {
     let surface = blur_surfaces[tap];
-    let aligned = square(square(square(saturate(dot(surface.xyz, normal)))));
-    return aligned * saturate(1.0 - abs(plane.x * surface.w + (plane.y * f32(offset) + plane.z)));
+    let aligned = exp2((dot(surface.xyz, normal) - 1.0) * (1.0 / HALF_TURN));
+    let off_plane = abs(plane.x * surface.w + (plane.y * f32(offset) + plane.z));
+    return aligned * saturate(1.0 - off_plane * (1.0 / (OFF_PLANE_CELLS + OFF_PLANE_SLOPE * f32(abs(offset))))) + STRANGER;
 }
 
-fn blur_taps(cell: vec2i, guide: Guide, local: vec2u, glossy: bool) -> Blurred {
+// `guide` is that of the thread's own cell.
+fn blur(cell: vec2i, guide: Guide, thread: u32) -> Sample {
+    let centre = thread + (thread / BLUR_LENGTH * 2u + 1u) * u32(BLUR_RADIUS);
     let plane = plane_terms(cell, guide);
-    let falloff = GAUSSIAN_EXP2 / square(LEAST_SIGMA * exp2(log2(MOST_SIGMA / LEAST_SIGMA) * blur_share(guide.blur)));
-    let glossy_falloff = GAUSSIAN_EXP2 / square(min(GLOSSY_SIGMA * guide.roughness + 0.1, MOST_SIGMA));
-    var blurred: Blurred;
+    let sigma = sigma_of(guide.blur);
+    let falloff = GAUSSIAN_EXP2 / square(sigma);
+    let glossy_sigma = min(GLOSSY_SIGMA * guide.roughness * sqrt(sigma / 2.0) + 0.1, MOST_SIGMA);
+    let glossy_falloff = select(GAUSSIAN_EXP2 / square(glossy_sigma), falloff, guide.roughness == MATTE);
+    let roughness = blur_leans[centre].w;
+    var sum: Sample;
     for (var offset = -BLUR_RADIUS; offset <= BLUR_RADIUS; offset++) {
-        let tap = local.y * BLUR_WIDTH + local.x + u32((BLUR_RADIUS + offset) * BLUR_STRIDE);
+        let tap = u32(i32(centre) + offset);
+        let squared = f32(offset * offset);
         let on_surface = surface_weight(tap, offset, guide.normal, plane);
-        let light = blur_light[tap];
-        blurred.diffuse = with_sample(blurred.diffuse, light.rgb, on_surface * exp2(falloff * f32(offset * offset)));
-        if glossy {
-            let alike = saturate(1.0 - 4.0 * abs(light.a - guide.roughness));
-            let weight = square(on_surface) * alike * exp2(glossy_falloff * f32(offset * offset));
-            let specular = blur_specular[tap];
-            blurred.specular = with_sample(blurred.specular, vec3f(unpack2x16float(specular.x), bitcast<f32>(specular.y)), weight);
-        }
+        let weight = on_surface * exp2(falloff * squared);
+        let lean = blur_leans[tap];
+        let alike = saturate(1.0 - 4.0 * abs(lean.w - roughness));
+        sum.diffuse += blur_diffuse[tap] * weight;
+        sum.lean += lean.xyz * weight;
+        sum.specular += blur_specular[tap] * (on_surface * alike * exp2(glossy_falloff * squared));
+        sum.surprise += blur_surprises[tap] * (on_surface * exp2(GAUSSIAN_EXP2 / square(WIDE_SIGMA) * squared));
     }
-    return blurred;
-}
-
-// `guide` is the cell's own, and `local` its place in the tile.
-fn blur(cell: vec2i, guide: Guide, local: vec2u) -> Blurred {
-    // As two whole loops, neither holds the other's values in registers.
-    if guide.roughness == MATTE {
-        return blur_taps(cell, guide, local, false);
-    }
-    return blur_taps(cell, guide, local, true);
+    return sum;
 }

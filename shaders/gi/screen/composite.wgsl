@@ -9,15 +9,19 @@ import package::common::{
 };
 import package::gi::{
     combine::{load_base, reflected_indirect, store_combined},
-    screen::{chain::{cell_point, cell_width, chain, clamp_cell}, texels::unpack_history},
+    screen::{chain::{cell_point, cell_width, chain, clamp_cell}, texels::{unpack_halves, unpack_history}},
 };
 
 var accumulated: texture_2d<u32>;
+@if(leaning) var accumulated_trend: texture_2d<u32>;
 
 @if(upsamples) const PIXEL_COUNT = 2u;
 @if(!upsamples) const PIXEL_COUNT = 1u;
 // Every tap keeps this much weight, so that a pixel whose own cell shows another surface can use a neighbour's.
 const LEAST_BILINEAR = 0.03;
+const LEAN = 1.0;
+const SPEC_LEAN = 0.0;
+const UP_PLANE = 1.0;
 
 const GROUP = vec2u(32u, 2u);
 // The cells that a workgroup's pixels lie between.
@@ -26,10 +30,8 @@ const TILE = vec2u(GROUP.x / PIXEL_COUNT, GROUP.y) + 1u;
 const THREADS = GROUP.x * GROUP.y;
 const SLOTS = (TILE.x * TILE.y + THREADS - 1u) / THREADS * THREADS;
 
-// Position, normal and diffuse light, with specular light down the last components.
-var<workgroup> tile_cells: array<array<vec4f, 3>, SLOTS>;
-// 0 for the sky.
-var<workgroup> tile_present: array<f32, SLOTS>;
+// Position, normal and diffuse light, with specular light down the last components; then the lean, and 0 for the sky.
+var<workgroup> tile_cells: array<array<vec4f, 4>, SLOTS>;
 
 // Four cells, one in each column.
 struct Taps {
@@ -37,6 +39,7 @@ struct Taps {
     normals: mat4x3f,
     diffuse: mat4x3f,
     specular: mat4x3f,
+    leans: mat4x3f,
     present: vec4f,
 }
 
@@ -45,8 +48,14 @@ fn share_cell(corner: vec2u, slot: u32) {
     let cell = clamp_cell(vec2i(corner + vec2u(index % TILE.x, index / TILE.x)));
     let tap = unpack_history(textureLoad(accumulated, cell, 0));
     let position = view_position(cell_point(cell), tap.depth);
-    tile_cells[slot] = array(vec4f(position, tap.specular.r), vec4f(tap.normal, tap.specular.g), vec4f(tap.diffuse, tap.specular.b));
-    tile_present[slot] = saturate(tap.age);
+    var lean = vec3f(0.0);
+    @if(leaning) lean = unpack_halves(textureLoad(accumulated_trend, cell, 0).xy).xyz;
+    tile_cells[slot] = array(
+        vec4f(position, tap.specular.r),
+        vec4f(tap.normal, tap.specular.g),
+        vec4f(tap.diffuse, tap.specular.b),
+        vec4f(lean * LEAN, saturate(tap.age)),
+    );
 }
 
 fn load_taps(in_tile: vec2u) -> Taps {
@@ -59,7 +68,8 @@ fn load_taps(in_tile: vec2u) -> Taps {
         taps.normals[index] = cell[1].xyz;
         taps.diffuse[index] = cell[2].xyz;
         taps.specular[index] = vec3f(cell[0].w, cell[1].w, cell[2].w);
-        taps.present[index] = tile_present[place];
+        taps.leans[index] = cell[3].xyz;
+        taps.present[index] = cell[3].w;
     }
     return taps;
 }
@@ -86,13 +96,15 @@ fn indirect_at(pixel: Pixel, taps: Taps) -> vec3f {
 
     let share = fract((point - 0.5) * (1.0 / cell_width()));
     let bilinear = vec2f(1.0 - share.x, share.x).xyxy * vec2f(1.0 - share.y, share.y).xxyy + LEAST_BILINEAR;
-    let off_plane = (surface.normal * taps.positions - dot(surface.normal, position)) * (1.0 / (cell_width() * pixel_size(depth)));
+    let off_plane = (surface.normal * taps.positions - dot(surface.normal, position)) * (UP_PLANE / (cell_width() * pixel_size(depth)));
     var aligned = saturate(surface.normal * taps.normals);
     aligned *= aligned;
     aligned *= aligned;
     let weights = bilinear * taps.present * (aligned * aligned + 1e-3) / (1.0 + min(off_plane * off_plane, vec4f(1e8)));
     let scale = select(1.0 / (dot(weights, vec4f(1.0)) + 1e-30), 0.0, is_sky(depth));
-    return reflected_indirect(surface, pixel.to_eye, taps.diffuse * weights, taps.specular * weights) * scale;
+    let leaning = max(1.0 + surface.normal * taps.leans, vec4f(0.0));
+    let diffuse = taps.diffuse * (weights * leaning);
+    return reflected_indirect(surface, pixel.to_eye, diffuse, taps.specular * (weights * mix(vec4f(1.0), leaning, SPEC_LEAN))) * scale;
 }
 
 @compute @workgroup_size(GROUP.x, GROUP.y)

@@ -1,23 +1,31 @@
 // The horizontal half of the spatial filter.
 
 import package::common::packing::pack_rgb9e5;
-import package::gi::{moments::mean_of, screen::{blur::{BLUR_TILE, blur, load_blur_tile}, chain::{chain, clamp_cell, load_guide}, texels::NO_SAMPLE}};
+import package::gi::screen::{
+    blur::{BLUR_TILE, blur, blurred_cell, load_blur_tile},
+    chain::{clamp_cell, load_guide},
+    samples::{LEAST_WEIGHT, mean_light},
+    texels::{NO_SAMPLE, Weights, mean_lean, pack_halves, pack_weights},
+};
 
 var filtered_light: texture_storage_2d<rg32uint, write>;
+var filtered_rows: texture_storage_2d<rgba32uint, write>;
 
-@compute @workgroup_size(BLUR_TILE, BLUR_TILE)
-fn main(
-    @builtin(global_invocation_id) id: vec3u,
-    @builtin(workgroup_id) tile: vec3u,
-    @builtin(local_invocation_id) local: vec3u,
-    @builtin(local_invocation_index) thread: u32,
-) {
-    let cell = clamp_cell(vec2i(id.xy));
-    let guide = load_guide(cell);
+// Keeps the sum of a row's surprises within half floats.
+const SURPRISE_SCALE = 1.0 / 16.0;
+// A row counts by its samples up to this many, so that widely filtered rows do not outweigh the others.
+const FULL_ROW = 2.0;
+
+@compute @workgroup_size(BLUR_TILE.x, BLUR_TILE.y)
+fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let cell = blurred_cell(tile.xy, thread);
+    let guide = load_guide(clamp_cell(cell));
     load_blur_tile(tile.xy, thread);
-    if all(id.xy < chain.size) {
-        let blurred = blur(cell, guide, local.xy);
-        let specular = select(NO_SAMPLE, pack_rgb9e5(mean_of(blurred.specular)), blurred.specular.weight > 1e-3);
-        textureStore(filtered_light, id.xy, vec4u(pack_rgb9e5(mean_of(blurred.diffuse)), specular, 0u, 0u));
+    if all(cell == clamp_cell(cell)) {
+        let sum = blur(cell, guide, thread);
+        let specular = select(NO_SAMPLE, pack_rgb9e5(mean_light(sum.specular)), sum.specular.a > LEAST_WEIGHT);
+        textureStore(filtered_light, cell, vec4u(pack_rgb9e5(mean_light(sum.diffuse)), specular, 0u, 0u));
+        let weights = Weights(min(sum.diffuse.a, FULL_ROW), min(sum.specular.a, FULL_ROW), mean_lean(sum.lean, sum.diffuse.rgb));
+        textureStore(filtered_rows, cell, vec4u(pack_weights(weights).xy, pack_halves(sum.surprise * SURPRISE_SCALE)));
     }
 }

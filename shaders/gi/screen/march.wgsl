@@ -5,7 +5,7 @@
 
 import package::common::{
     brdf::{Surface, sample_cosine, sample_lobe},
-    math::finite_or_black,
+    math::{finite_or_black, luminance},
     packing::pack_rgb9e5,
     random::{hilbert_index, spread_noise},
     view::{direction_to_eye, is_sky, view, view_position},
@@ -15,18 +15,22 @@ import package::gi::screen::{
     chain::{cell_pixel, chain, load_guide},
     fan::march_fan,
     glossy::march_glossy,
-    texels::{MATTE, NO_SAMPLE},
+    texels::{MATTE, NO_SAMPLE, Weights, lean_of, mean_lean, pack_weights},
     unseen::{survey_screen, unseen_radiance},
 };
 
 var raw_light: texture_storage_2d<rg32uint, write>;
+@if(!near_only) var raw_weights: texture_storage_2d<rg32uint, write>;
 
-const SHARED_ROUGHNESS = 0.12;
+struct Marched {
+    words: vec2u,
+    lean: vec3f,
+}
 
-fn gather(cell: vec2i) -> vec2u {
+fn gather(cell: vec2i) -> Marched {
     let guide = load_guide(cell);
     if is_sky(guide.depth) {
-        return vec2u(0u, NO_SAMPLE);
+        return Marched(vec2u(0u, NO_SAMPLE), vec3f(0.0));
     }
     let pixel = cell_pixel(cell, guide.corner);
     let point = vec2f(pixel) + 0.5;
@@ -35,29 +39,31 @@ fn gather(cell: vec2i) -> vec2u {
     let unseen = unseen_radiance();
 
     var diffuse = vec3f(0.0);
+    var lean = vec3f(0.0);
     var open = 0.0;
     for (var index = 0u; index < chain.rays; index++) {
         let noise = spread_noise(place * chain.rays + index, view.frame);
         let ray = sample_cosine(guide.normal, noise.xy);
         let fan = march_fan(point, position, guide.normal, ray, noise.zw, unseen);
-        diffuse += fan.radiance + unseen * fan.open;
+        var light = fan.radiance + unseen * fan.open;
         open += fan.open;
         @if(!near_only) if fan.ray_is_open {
             // The ray samples how much of the open share is ambient light, and not unseen surfaces after all.
             let ambient = ambient_light(pixel, position, guide.normal, ray, 1.0);
-            diffuse += ambient.rgb - unseen * ambient.a;
+            light += ambient.rgb - unseen * ambient.a;
         }
+        diffuse += light;
+        lean += lean_of(ray, guide.normal) * luminance(light);
     }
     let diffuse_word = pack_rgb9e5(finite_or_black(diffuse / f32(chain.rays)));
-    @if(near_only) return vec2u(diffuse_word, bitcast<u32>(open / f32(chain.rays)));
+    lean = finite_or_black(mean_lean(lean, diffuse));
+    @if(near_only) return Marched(vec2u(diffuse_word, bitcast<u32>(open / f32(chain.rays))), lean);
 
     @if(!near_only) {
-        // The filter widens a blurry lobe enough to share its rays. Pairs of rows take turns, which keeps a warp together.
-        let resting = guide.roughness > SHARED_ROUGHNESS && ((u32(cell.y) / 2u + view.frame) & 1u) == 1u;
-        if guide.roughness == MATTE || resting {
-            return vec2u(diffuse_word, NO_SAMPLE);
+        if guide.roughness == MATTE {
+            return Marched(vec2u(diffuse_word), lean);
         }
-        let noise = spread_noise(place, select(view.frame, view.frame / 2u, guide.roughness > SHARED_ROUGHNESS));
+        let noise = spread_noise(place, view.frame);
         let lobe = Surface(guide.normal, guide.roughness, vec3f(0.0), vec3f(1.0), 1.0);
         let ray = sample_lobe(lobe, direction_to_eye(position), noise.xy);
         var specular = march_glossy(position, guide.normal, ray, guide.roughness, noise.z, unseen);
@@ -65,7 +71,7 @@ fn gather(cell: vec2i) -> vec2u {
             let ambient = ambient_light(pixel, position, guide.normal, ray, guide.roughness);
             specular = vec4f(ambient.rgb + unseen * (1.0 - ambient.a), 1.0);
         }
-        return vec2u(diffuse_word, pack_rgb9e5(finite_or_black(specular.rgb)));
+        return Marched(vec2u(diffuse_word, pack_rgb9e5(finite_or_black(specular.rgb))), lean);
     }
 }
 
@@ -80,6 +86,8 @@ fn main(
         survey_screen(thread);
     }
     if all(id.xy < chain.size) {
-        textureStore(raw_light, id.xy, vec4u(gather(vec2i(id.xy)), 0u, 0u));
+        let marched = gather(vec2i(id.xy));
+        textureStore(raw_light, id.xy, vec4u(marched.words, 0u, 0u));
+        @if(!near_only) textureStore(raw_weights, id.xy, pack_weights(Weights(1.0, 1.0, marched.lean)));
     }
 }

@@ -1,18 +1,20 @@
-// Reads the GBuffer once, and writes the guide and every level of the pyramid.
+// Reads the GBuffer once, and writes the guide, every level of the pyramid, and each cell's past.
 
 import package::common::{
     brdf::{Surface, has_specular},
-    gbuffer::{load_depth, load_surface},
+    gbuffer::{load_depth, load_motion, load_surface},
     math::{max3, storable},
     packing::{pack_rgb9e5, unpack_rgb9e5},
-    view::{SKY, camera_motion, direction_to_eye, is_in_view, is_sky, pixel_size, previous_position, view, view_height, view_position},
+    view::{SKY, camera_motion, direction_to_eye, is_sky, pixel_size, previous_position, view, view_height, view_position},
 };
 import package::gi::{
     combine::load_direct,
     screen::{
         chain::{LEVELS, cell_pixel, cell_width, chain, clamp_cell},
         pyramid::PYRAMID_TILE,
-        texels::{Guide, MATTE, MOST_BLUR, pack_guide, pack_surfel},
+        reproject::reproject,
+        response::blur_for,
+        texels::{Guide, MATTE, pack_guide, pack_history, pack_surfel, pack_trend},
         unseen::unseen_radiance,
     },
 };
@@ -21,6 +23,8 @@ import package::gi::{
 var feedback: texture_2d<u32>;
 var new_guide: texture_storage_2d<rg32uint, write>;
 var new_pyramid: texture_storage_2d<rg32uint, write>;
+var new_past_history: texture_storage_2d<rgba32uint, write>;
+var new_past_trend: texture_storage_2d<rgba32uint, write>;
 
 // Two points are on one surface while their depths differ by less than this many times their distance on the screen.
 const MOST_SLOPE = 10.0;
@@ -58,20 +62,15 @@ fn surface_at(pixel: vec2i) -> Surface {
     return load_surface(pixel, direction_to_eye(view_position(vec2f(pixel) + 0.5, 1.0)));
 }
 
-struct LastFrame {
-    diffuse: vec3f,
-    blur: u32,
-}
-
 // Only the camera's motion is followed: a bounce from the wrong part of a moving object does no visible harm.
-fn last_frame(pixel: vec2i, position: vec3f) -> LastFrame {
+fn last_diffuse(pixel: vec2i, position: vec3f) -> vec3f {
     let point = vec2f(pixel) + 0.5;
     let was = point + camera_motion(point, position);
     let texel = textureLoad(feedback, clamp_cell(vec2i(was / cell_width() + 0.25)), 0);
     if texel.x == 0u || abs(bitcast<f32>(texel.x) + previous_position(position).z) > FEEDBACK_TOLERANCE * view_height(-position.z) {
-        return LastFrame(unseen_radiance(), MOST_BLUR);
+        return unseen_radiance();
     }
-    return LastFrame(unpack_rgb9e5(texel.y) * view.history_exposure, select(MOST_BLUR, texel.x & MOST_BLUR, is_in_view(was)));
+    return unpack_rgb9e5(texel.y) * view.history_exposure;
 }
 
 // Where a level starts in `tile_texels`.
@@ -148,7 +147,8 @@ fn main(
     let depth = select(select(depths.x, depths.y, chosen == 1u), select(depths.z, depths.w, chosen == 3u), chosen >= 2u);
     let pixel = cell_pixel(cell, corner_of(chosen));
     let position = view_position(vec2f(pixel) + 0.5, depth);
-    let last = last_frame(pixel, position);
+    let last = last_diffuse(pixel, position);
+    let motion = load_motion(pixel, position);
     if chosen != 0u {
         surface = surface_at(pixel);
     }
@@ -162,11 +162,15 @@ fn main(
         reflectance += SPECULAR_BOUNCE * again.f0;
         roughness = select(MATTE, min(surface.roughness, 0.98), has_specular(again) && surface.roughness <= chain.max_roughness);
     }
-    let bounced = saturate(reflectance) * last.diffuse * chain.bounces;
+    let bounced = saturate(reflectance) * last * chain.bounces;
     let radiance = storable(colors * weights / dot(weights, vec4f(1.0)) + bounced) * chain.lit * f32(!is_sky(depth));
 
+    let past = reproject(cell, position, surface.normal, motion);
     if all(id < chain.size) {
-        textureStore(new_guide, cell, pack_guide(Guide(depth, corner_of(chosen), surface.normal, roughness, last.blur)));
+        let blur = blur_for(past.history.age, past.trend);
+        textureStore(new_guide, cell, pack_guide(Guide(depth, corner_of(chosen), surface.normal, roughness, blur)));
+        textureStore(new_past_history, cell, pack_history(past.history));
+        textureStore(new_past_trend, cell, pack_trend(past.trend));
     }
     let texel = vec4u(bitcast<vec3u>(radiance), pack_surfel(depth, surface.normal));
     tile_texels[thread] = texel;

@@ -1,12 +1,13 @@
 // Finds a surface in last frame's history, rejecting each tap that lay on another.
 
 import package::common::{
-    math::rotation_of,
+    math::{luminance, rotation_of},
     view::{camera_motion, is_sky, pixel_size, position_along, previous_position, view, view_height},
 };
-import package::gi::screen::{chain::{cell_point, cell_width, chain}, texels::{History, unpack_history}};
+import package::gi::screen::{chain::{cell_point, cell_width, chain}, texels::{History, Trend, mean_lean, unpack_history, unpack_trend}};
 
 var previous_history: texture_2d<u32>;
+var previous_trend: texture_2d<u32>;
 
 // A tap is the same surface within this share of the view's height from its plane, and this cosine of its normal.
 const PLANE_TOLERANCE = 0.005;
@@ -26,6 +27,13 @@ struct Found {
     age: f32,
     specular: vec3f,
     weight: f32,
+    lean: vec3f,
+    drift_and_noise: vec4f,
+}
+
+struct Past {
+    history: History,
+    trend: Trend,
 }
 
 fn add_tap(found: ptr<function, Found>, sought: Sought, cell: vec2i, weight: f32) {
@@ -37,10 +45,13 @@ fn add_tap(found: ptr<function, Found>, sought: Sought, cell: vec2i, weight: f32
     (*found).specular += tap.specular * counted;
     (*found).age += tap.age * counted;
     (*found).weight += counted;
+    let trend = unpack_trend(textureLoad(previous_trend, min(vec2u(cell), chain.size - 1u), 0));
+    (*found).lean += trend.lean * (luminance(tap.diffuse) * counted);
+    (*found).drift_and_noise += vec4f(trend.drift, trend.noise) * counted;
 }
 
 // The age is 0 for a surface that was not in view. `motion` is in pixels.
-fn reproject(cell: vec2i, position: vec3f, normal: vec3f, motion: vec2f) -> History {
+fn reproject(cell: vec2i, position: vec3f, normal: vec3f, motion: vec2f) -> Past {
     // An object's own motion in depth is unknown, so it is taken to be like its motion across the screen.
     let own_motion = length(motion - camera_motion(cell_point(cell), position));
     let tolerance = PLANE_TOLERANCE * view_height(-position.z) + (cell_width() + 2.0 * own_motion) * pixel_size(-position.z);
@@ -65,5 +76,10 @@ fn reproject(cell: vec2i, position: vec3f, normal: vec3f, motion: vec2f) -> Hist
     }
     let scale = 1.0 / max(found.weight, 1e-4);
     let exposed = scale * view.history_exposure;
-    return History(-position.z, min(found.age * scale, chain.most_age), normal, found.diffuse * exposed, found.specular * exposed);
+    let age = min(found.age * scale, chain.most_age);
+    let lean = mean_lean(found.lean, found.diffuse) * rotation_of(view.previous_from_view);
+    return Past(
+        History(-position.z, age, normal, found.diffuse * exposed, found.specular * exposed),
+        Trend(lean, found.drift_and_noise.xy * scale, found.drift_and_noise.zw * scale),
+    );
 }

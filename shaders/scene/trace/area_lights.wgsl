@@ -46,10 +46,13 @@ fn emitter_density(point: SurfacePoint, direction: vec3f, distance: f32) -> f32 
     }
 }
 
-fn sample_emitter(origin: vec3f, u: vec2f) -> LightSample {
-    let first = emitters[min(u32(random() * f32(tracer.emitter_count)), tracer.emitter_count - 1u)];
-    let corners = select(emitters[first.other].corners, first.corners, random() < first.keep);
-    let point = surface_point(corners, select(u, 1.0 - u, u.x + u.y > 1.0));
+// The corners of a triangle, drawn by its power. Nearby values of `u` mostly give nearby triangles.
+fn pick_emitter(u: f32) -> vec4u {
+    let first = emitters[min(u32(u * f32(tracer.emitter_count)), tracer.emitter_count - 1u)];
+    return select(emitters[first.other].corners, first.corners, random() < first.keep);
+}
+
+fn emitter_light(point: SurfacePoint, origin: vec3f) -> LightSample {
     let distance = max(length(point.position - origin), 1e-15);
     let direction = (point.position - origin) / distance;
     let cosine = -dot(point.flat_normal, direction);
@@ -60,6 +63,10 @@ fn sample_emitter(origin: vec3f, u: vec2f) -> LightSample {
     }
     let reach = distance * 0.9999 - 2.0 * point.clearance / max(abs(cosine), 0.01);
     return LightSample(direction, reach, radiance, max(emitter_density(point, direction, distance), 1e-20));
+}
+
+fn sample_emitter(origin: vec3f, u: vec2f) -> LightSample {
+    return emitter_light(surface_point(pick_emitter(random()), select(u, 1.0 - u, u.x + u.y > 1.0)), origin);
 }
 
 fn sky_density(direction: vec3f) -> f32 {

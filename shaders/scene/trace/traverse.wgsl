@@ -43,9 +43,12 @@ const ANY = 1u;
 const FROM_CAMERA = 2u;
 // The closest, where a masked triangle stops rays by its mean opacity. That is all diffuse light can show of it, and
 // needs no further fetch.
+// It gives up after `MOST_BLURRED_TURNS`, because a dispatch waits for its longest ray.
 const BLURRED = 3u;
+const MOST_BLURRED_TURNS = 64u;
 
 struct Hit {
+    // 0 for a ray that gave up.
     distance: f32,
     // The weights of the second and third corner.
     weights: vec2f,
@@ -176,7 +179,11 @@ fn trace(origin: vec3f, direction: vec3f, reach: f32, mode: u32) -> Hit {
     var instance = NONE;
     // The stack's depth on entering the present instance, or NONE in the top level.
     @if(two_levels) var entered = NONE;
-    loop {
+    for (var turns = 0u; ; turns++) {
+        if mode == BLURRED && turns >= MOST_BLURRED_TURNS {
+            hit.distance = select(hit.distance, 0.0, hit.row == NONE);
+            break;
+        }
         if leaves.y == 0u {
             let bit = firstLeadingBit(group.y);
             let slot = (bit - 24u) ^ (ray.order & 7u);

@@ -14,12 +14,21 @@ use crate::{
     graph::{Buffer, Exposed, Graph, History, Look, Pass, Texture, TextureDesc},
 };
 
+const RAW_NAMES: [&str; 2] = ["gi.raw", "gi.raw_specular"];
+
 /// Light after the denoise stage.
 #[derive(Clone, Copy, Debug)]
 pub struct Denoised {
     pub light: Texture,
     /// It is filtered along X only. The built-in accumulate stage then filters along Y in the same pass.
     pub needs_y: bool,
+}
+
+/// What `hybrid` adds to its raw light.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct WorldRays {
+    pub glossy: Texture,
+    pub near: Texture,
 }
 
 /// One frame of the chain, once the GBuffer has been read. Its methods are the later stages, in order. They pass light
@@ -30,7 +39,14 @@ pub struct Chain {
     uniform: Buffer,
     guide: Texture,
     pyramid: Texture,
+    /// Last frame's history and trend, brought to this frame's cells.
+    past: [Texture; 2],
     history: History,
+    trend: History,
+    /// Light as the built-in stages leave it, before and after the filter along X, each with what else they know of it.
+    raw: [Texture; 2],
+    after_x: [Texture; 2],
+    world_rays: Option<WorldRays>,
     feedback: Texture,
     typical_radiance: Buffer,
 }
@@ -42,14 +58,20 @@ impl Chain {
         let params = params::ChainUniform::new(&inputs.gbuffer.view.info, settings, most_age);
         let desc = |format| TextureDesc::new(params.size, format);
         let padded = params::padded(params.size);
+        let (narrow, wide) = (desc(TextureFormat::Rg32Uint), desc(TextureFormat::Rgba32Uint));
         let chain = Self {
+            past: ["gi/past_history", "gi/past_trend"].map(|name| graph.texture(name, wide)),
+            trend: graph.history("gi/trend", wide),
+            raw: [graph.texture("gi.raw", narrow), graph.texture("gi/weights", narrow)],
+            after_x: [graph.texture("gi.after_x", narrow), graph.texture("gi/rows", wide)],
+            world_rays: None,
             inputs: *inputs,
             uniform: graph.uniform(&params),
-            guide: graph.texture("gi/guide", desc(TextureFormat::Rg32Uint)),
+            guide: graph.texture("gi/guide", narrow),
             pyramid: graph
                 .texture("gi/pyramid", TextureDesc::new(padded.with_x(padded.x / 2 * 3), TextureFormat::Rg32Uint)),
-            history: graph.history("gi/history", desc(TextureFormat::Rgba32Uint)),
-            feedback: graph.kept_texture("gi/feedback", desc(TextureFormat::Rg32Uint), 0).resource,
+            history: graph.history("gi/history", wide),
+            feedback: graph.kept_texture("gi/feedback", narrow, 0).resource,
             typical_radiance: graph.kept_buffer("gi/typical_radiance", 32).resource,
         };
         graph
@@ -58,6 +80,10 @@ impl Chain {
             .with(|pass| inputs.bind(pass))
             .read("feedback", chain.feedback)
             .read("typical_radiance", chain.typical_radiance)
+            .read("previous_history", chain.history.previous)
+            .read("previous_trend", chain.trend.previous)
+            .write("new_past_history", chain.past[0])
+            .write("new_past_trend", chain.past[1])
             .write("new_guide", chain.guide)
             .write("new_pyramid", chain.pyramid)
             .dispatch(padded);
@@ -78,15 +104,21 @@ impl Chain {
     /// A texture for one frame's diffuse and specular light, which `view.show` offers as `names`.
     pub fn light_texture(&self, graph: &mut Graph, names: [&'static str; 2]) -> Texture {
         let texture = graph.texture(names[0], self.guide.desc());
-        graph.expose(names[0], texture, Look::PackedFirst);
-        graph.expose(names[1], texture, Look::PackedSecond);
-        texture
+        expose_light(graph, names, texture)
+    }
+
+    /// The textures for raw light and its weights, and the chain that takes world rays with them.
+    #[cfg(feature = "scene")]
+    pub(super) fn with_world_rays(self, graph: &mut Graph, rays: WorldRays) -> (Self, [Texture; 2]) {
+        expose_light(graph, RAW_NAMES, self.raw[0]);
+        (Self { world_rays: Some(rays), ..self }, self.raw)
     }
 
     /// Casts this frame's rays.
     pub fn march(&self, graph: &mut Graph, ambient: &Ambient) -> Texture {
-        let raw = self.light_texture(graph, ["gi.raw", "gi.raw_specular"]);
+        let raw = expose_light(graph, RAW_NAMES, self.raw[0]);
         self.march_pass(graph, raw)
+            .write("raw_weights", self.raw[1])
             .modify("typical_radiance", self.typical_radiance)
             .with(|pass| ambient.bind(pass))
             .dispatch(self.size());
@@ -107,14 +139,14 @@ impl Chain {
 
     /// Filters along X.
     pub fn denoise_x(&self, graph: &mut Graph, noisy: Texture) -> Texture {
-        let filtered = self.light_texture(graph, ["gi.after_x", "gi.after_x_specular"]);
+        let [filtered, rows] = self.after_x;
         graph
             .compute("gi/screen/denoise_x")
-            .with(|pass| self.bind(pass))
-            .read("noisy_light", noisy)
+            .with(|pass| self.bind_noisy(pass, noisy))
             .write("filtered_light", filtered)
+            .write("filtered_rows", rows)
             .dispatch(self.size());
-        filtered
+        expose_light(graph, ["gi.after_x", "gi.after_x_specular"], filtered)
     }
 
     /// Filters along X and leaves Y to [`Chain::accumulate`], unless `ssgi.denoise` is off.
@@ -130,9 +162,9 @@ impl Chain {
             .compute("gi/screen/accumulate")
             .feature("vertical", true)
             .feature("unfiltered", !denoise_y)
-            .with(|pass| self.bind(pass))
-            .read("noisy_light", noisy)
-            .read("previous_history", self.history.previous)
+            .with(|pass| self.bind_noisy(pass, noisy))
+            .read("past_trend", self.past[1])
+            .write("new_trend", self.trend.current)
             .write("new_history", accumulated)
             .write("new_feedback", self.feedback)
             .dispatch(self.size());
@@ -155,6 +187,7 @@ impl Chain {
             .with(|pass| self.inputs.bind(pass))
             .read("chain", self.uniform)
             .read("accumulated", accumulated)
+            .read_if("leaning", "accumulated_trend", (accumulated == self.history.current).then_some(self.trend.current))
             .write("combined", combined)
             .dispatch(combined.size().with_y(combined.size().y.div_ceil(if upsamples { 2 } else { 1 })));
         combined
@@ -165,6 +198,21 @@ impl Chain {
         let Denoised { light, needs_y } = self.denoise(graph, raw, settings);
         let accumulated = self.accumulate(graph, light, needs_y);
         self.composite(graph, accumulated, output)
+    }
+
+    /// Binds what `gi/screen/samples.wgsl` declares.
+    fn bind_noisy<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>, noisy: Texture) -> Pass<'g, 'a, K> {
+        let weights = [self.raw, self.after_x].into_iter().find_map(|[light, rest]| (light == noisy).then_some(rest));
+        let pass = self
+            .bind(pass)
+            .feature("after_x", noisy == self.after_x[0])
+            .read("noisy_light", noisy)
+            .read_if("weighted", "noisy_weights", weights)
+            .read("past_history", self.past[0]);
+        match self.world_rays {
+            Some(rays) => pass.feature("world_rays", true).read("glossy_light", rays.glossy).read("near_light", rays.near),
+            None => pass,
+        }
     }
 
     fn march_pass<'g, 'a>(&self, graph: &'g mut Graph<'a>, raw: Texture) -> Pass<'g, 'a, crate::graph::ComputePass> {
@@ -181,6 +229,12 @@ impl Chain {
             }
         }
     }
+}
+
+fn expose_light(graph: &mut Graph, names: [&'static str; 2], texture: Texture) -> Texture {
+    graph.expose(names[0], texture, Look::PackedFirst);
+    graph.expose(names[1], texture, Look::PackedSecond);
+    texture
 }
 
 /// The whole chain. `gi.mode` supplies its defaults, and should be `screen` or `ambient`.

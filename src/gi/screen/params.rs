@@ -15,7 +15,7 @@ const PYRAMID_TILE: u32 = 1 << (LEVELS - 1);
 const AMBIENT_REACH: f32 = 0.15;
 const HYBRID_REACH: f32 = 0.06;
 /// Fewer rows of cells than this save no time, and blur a whole room.
-const LEAST_ROWS: u32 = 64;
+const LEAST_ROWS: u32 = 128;
 const UNLIMITED: f32 = 1e14;
 /// The first frames after a cut have no history to lean on, and cast this many times the rays.
 const FIRST_FRAMES_RAYS: [u32; 3] = [4, 2, 2];

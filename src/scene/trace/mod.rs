@@ -118,11 +118,6 @@ impl Layout {
         }
     }
 
-    /// Whether anything that emits light can move.
-    pub fn has_movable_emitters(&self) -> bool {
-        self.emitting().any(|(index, _)| self.instances[index].movable)
-    }
-
     /// An instance's triangles: their corners under `transform`, and their indices in the vertex buffer.
     fn triangles(
         &self,
