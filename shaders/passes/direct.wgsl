@@ -6,13 +6,13 @@ import package::common::{
     gbuffer::{load_depth, load_surface},
     math::storable,
     packing::unpack_rgb9e5,
-    sky::sky_radiance,
     view::{direction_to_eye, is_sky, to_world, turn_to_world, view, view_position},
 };
 import package::passes::light_tiles::{BATCH, HAND, TILE, cull_batch, deal_hand, light_in_hand, measure_tile, reaching};
 import package::scene::{
     lights::lighting,
     shadows::{LEAST_LIT_ROUGHNESS, lamp_light, may_light, shadowed_light, sun_light},
+    sun_disc::sky_in_view,
 };
 
 var emission: texture_2d<u32>;
@@ -66,7 +66,7 @@ fn main(
         radiance += tile_lamps(thread, tile.xy, depth, surface, position, flat_normal, to_eye);
     }
     if is_sky(depth) {
-        radiance = sky_radiance(-to_eye, 0.0);
+        radiance = sky_in_view(-to_eye);
     }
     if all(id.xy < view.size) {
         textureStore(lit, pixel, vec4f(storable(radiance), f32(!is_sky(depth))));

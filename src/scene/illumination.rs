@@ -42,14 +42,16 @@ pub struct PlacedLight {
 pub struct Illumination {
     /// Directional lights first. Lights that are switched off are left out.
     pub lights: Vec<PlacedLight>,
-    /// Whether one of `lights` is a sun that the file does not have.
+    /// Whether one of `lights` is the sun that `sun.azimuth` and `sun.elevation` place.
     pub added_sun: bool,
+    /// Which of `lights` is the sun of the sky's map: the last directional one, if any is.
+    pub map_sun: Option<usize>,
     /// Roughly the radiance of a lit white surface.
     pub white: f32,
-    /// The share of `white` that comes from the sky.
+    /// The share of `white` that comes from the sky, with any sun in its map.
     pub sky_share: f32,
     pub(super) sky: SkyKind,
-    /// Multiplies the sky's map.
+    /// Multiplies the sky's radiance.
     pub(super) sky_tint: Vec3,
     pub(super) emissive_scale: f32,
     peak: f32,
@@ -103,6 +105,7 @@ impl Illumination {
             _ if !self.has_sky() => "a black sky",
             SkyKind::Uniform => "a uniform sky",
             SkyKind::Daylight => "a daylight sky",
+            SkyKind::Map if self.map_sun.is_some() => "the environment map and the sun in it",
             SkyKind::Map => "the environment map",
         }
     }
@@ -136,17 +139,24 @@ impl Scene {
             _ => daylight(if emitted > 0.0 { PI * (brightest / 2.0).min(1.0) } else { PI }),
         };
         lights.extend(sun.map(|lux| added_sun(settings, lux)));
-        lights.sort_by_key(|light| light.kind != LightKind::Directional);
 
         let map = self.skies.get(sky);
-        let from_sky = luminance(tint) * map.mean;
+        let (sky_mean, sky_peak) = map.with_sun();
+        let from_sky = luminance(tint) * sky_mean;
         let white = self.white_under(&lights) + emitted + from_sky;
+        let map_sun = map.sun.as_ref().filter(|_| tint.max_element() > 0.0).map(|sun| {
+            let index = lights.iter().filter(|light| light.kind == LightKind::Directional).count();
+            lights.push(sun_towards(sun.direction, sun.irradiance * tint));
+            index
+        });
+        lights.sort_by_key(|light| light.kind != LightKind::Directional);
         Ok(Illumination {
             white,
             sky_share: from_sky / white.max(f32::MIN_POSITIVE),
-            peak: brightest.max(tint.max_element() * map.peak),
+            peak: brightest.max(tint.max_element() * sky_peak),
             added_sun: sun.is_some(),
-            sky_tint: tint * map.scale,
+            map_sun,
+            sky_tint: tint,
             lights,
             sky,
             emissive_scale,
@@ -207,11 +217,9 @@ impl Scene {
 fn added_sun(settings: &Settings, lux: f32) -> PlacedLight {
     let (east, south) = settings.get(vars::SUN_AZIMUTH).to_radians().sin_cos();
     let (up, level) = settings.get(vars::SUN_ELEVATION).to_radians().sin_cos();
-    PlacedLight {
-        kind: LightKind::Directional,
-        position: Vec3::ZERO,
-        direction: -Vec3::new(east * level, up, south * level),
-        intensity: SUN_COLOR * lux / luminance(SUN_COLOR),
-        range: None,
-    }
+    sun_towards(Vec3::new(east * level, up, south * level), SUN_COLOR * lux / luminance(SUN_COLOR))
+}
+
+fn sun_towards(direction: Vec3, intensity: Vec3) -> PlacedLight {
+    PlacedLight { kind: LightKind::Directional, position: Vec3::ZERO, direction: -direction, intensity, range: None }
 }

@@ -1,6 +1,6 @@
 //! Lights, sky and shadow maps as the shaders of one frame read them.
 
-use glam::{Mat4, UVec2, Vec3, Vec4};
+use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use super::{Illumination, PlacedLight, Scene};
 use crate::{
@@ -36,6 +36,15 @@ crate::gpu_struct! {
 }
 
 crate::gpu_struct! {
+    /// See `scene/sun_disc.wgsl`.
+    struct SunDiscUniform {
+        tint: Vec3,
+        light: u32,
+        rows: Vec2,
+    }
+}
+
+crate::gpu_struct! {
     /// See `scene/shadows.wgsl`.
     struct ShadowUniform {
         cascades: [Mat4; CASCADES * MOST_SHADOWED_SUNS],
@@ -56,15 +65,21 @@ pub struct Lighting {
     pub light_count: usize,
     lights: Buffer,
     uniform: Buffer,
+    sun_disc: Option<(Texture, Buffer)>,
 }
 
 impl Lighting {
     /// Uploads the illumination for this frame's passes.
     pub fn new(graph: &mut Graph, scene: &Scene, illumination: &Illumination, pre_exposure: f32) -> Self {
         let lights: Vec<_> = illumination.lights.iter().map(|light| gpu_light(light, pre_exposure)).collect();
-        let map = graph.import("sky", &scene.skies.get(illumination.sky).texture);
+        let (sky, tint) = (scene.skies.get(illumination.sky), illumination.sky_tint * pre_exposure);
+        let sun_disc = sky.sun.as_ref().zip(illumination.map_sun).map(|(sun, light)| {
+            let uniform = SunDiscUniform { tint: tint * sun.scale, light: light as u32, rows: sun.rows };
+            (graph.import("sun", &sun.band), graph.uniform(&uniform))
+        });
         Self {
-            sky: Sky { map, tint: illumination.sky_tint * pre_exposure },
+            sky: Sky { map: graph.import("sky", &sky.texture), tint: tint * sky.scale },
+            sun_disc,
             light_count: lights.len(),
             uniform: graph.uniform(&LightingUniform {
                 light_count: lights.len() as u32,
@@ -76,9 +91,13 @@ impl Lighting {
         }
     }
 
-    /// Binds what `scene/lights.wgsl` and `common/sky.wgsl` declare.
+    /// Binds what `scene/lights.wgsl`, `scene/sun_disc.wgsl` and `common/sky.wgsl` declare.
     pub fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
-        self.sky.bind(pass).read("lights", self.lights).read("lighting", self.uniform)
+        let pass = self.sky.bind(pass).read("lights", self.lights).read("lighting", self.uniform);
+        match self.sun_disc {
+            Some((band, uniform)) => pass.feature("map_sun", true).read("sun_band", band).read("sun_disc", uniform),
+            None => pass,
+        }
     }
 }
 

@@ -9,14 +9,14 @@ use crate::{
 };
 
 impl Workbench {
-    /// The first sun's azimuth and elevation in degrees, if there is a sun.
+    /// The first sun's azimuth and elevation in degrees, if there is one that can move: that of a sky map cannot.
     pub fn sun(&self) -> Option<Vec2> {
         let settings = self.variables.own(Side::A);
         let illumination = self.scene.illumination(settings).ok()?;
         if illumination.added_sun {
             return Some(Vec2::new(settings.get(vars::SUN_AZIMUTH), settings.get(vars::SUN_ELEVATION)));
         }
-        let up = -illumination.lights.iter().find(|light| light.kind == LightKind::Directional)?.direction;
+        let up = -illumination.lights[..illumination.map_sun.unwrap_or(illumination.sun_count())].first()?.direction;
         Some(Vec2::new(up.x.atan2(up.z), up.y.clamp(-1.0, 1.0).asin()).map(f32::to_degrees))
     }
 
@@ -31,7 +31,7 @@ impl Workbench {
         }
         let asset = self.scene.asset();
         let sun = asset.lights.iter().find(|light| light.kind == LightKind::Directional);
-        let node = sun.ok_or("this scene has no sun; `sky.mode daylight` adds one")?.node;
+        let node = sun.ok_or("this scene has no sun to move; `sky.mode daylight` adds one")?.node;
         let [azimuth, elevation] = [azimuth, elevation].map(|angle| f64::from(angle).to_radians());
         let up = DQuat::from_rotation_y(azimuth) * DQuat::from_rotation_x(-elevation) * DVec3::Z;
         let parent = asset.nodes[node].parent.map(|parent| asset.world_transforms(&asset.rest_pose())[parent]);

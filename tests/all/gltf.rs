@@ -5,6 +5,7 @@ mod geometry;
 mod lights;
 mod materials;
 mod sequences;
+mod sky;
 mod translucency;
 #[path = "../../src/asset/tests/uastc.rs"]
 mod uastc;

@@ -14,6 +14,8 @@ import package::common::{
 import package::scene::{
     lights::{UNBOUNDED, light_arrival, lighting},
     material::{materials, shade_material},
+    shadows::LEAST_LIT_ROUGHNESS,
+    sun_disc::{is_map_sun, sky_in_view},
     trace::{
         area_lights::{LightSample, emitter_density, mis_weight, sample_emitter, sample_sky, sky_density},
         surface_point::surface_point,
@@ -45,6 +47,9 @@ const THREADS = BLOCK.x * BLOCK.y;
 const ROULETTE_THROUGHPUT = 0.15;
 // Ends paths in a closed white room too.
 const MOST_SURVIVAL = 0.98;
+// A lobe of GGX's alpha peaks at a density of 1 / (4 pi alpha²). Under a sky map's sun, none peaks at more than this
+// many times the density of a bounce that led to it.
+const MOST_CAUSTIC_GAIN = 10.0;
 
 var<workgroup> taken: atomic<u32>;
 
@@ -53,6 +58,9 @@ struct Path {
     direction: vec3f,
     // The density with which `direction` was drawn; 0 for a camera ray.
     density: f32,
+    // The least roughness with which a surface reflects a sky map's sun. Blurring that sun's caustics as much as the
+    // path has spread keeps their light and leaves no fireflies (after Kaplanyan and Dachsbacher 2013).
+    sun_roughness: f32,
     throughput: vec3f,
     radiance: vec3f,
     coverage: f32,
@@ -72,7 +80,8 @@ fn start_path(pixel: vec2u) -> Path {
     seed_random(pixel, params.samples + params.seed);
     let point = vec2f(pixel) + random2();
     let direction = turn_to_world(-direction_to_eye(view_position(point, 1.0)));
-    return Path(to_world(view_position(point, view.near)), direction, 0.0, vec3f(1.0), vec3f(0.0), 0.0, 0u);
+    let origin = to_world(view_position(point, view.near));
+    return Path(origin, direction, 0.0, LEAST_LIT_ROUGHNESS, vec3f(1.0), vec3f(0.0), 0.0, 0u);
 }
 
 // The chance of drawing from the specular lobe. A faint lobe gets more than its share, for the sake of highlights.
@@ -99,11 +108,14 @@ fn offer_sample(choice: ptr<function, Choice>, light: LightSample, surface: Surf
     offer(choice, light.direction, light.reach, light.radiance * reflectance(surface, to_eye, light.direction) * weight);
 }
 
-fn choose_light(origin: vec3f, surface: Surface, to_eye: vec3f) -> Choice {
+fn choose_light(origin: vec3f, surface: Surface, to_eye: vec3f, sun_roughness: f32) -> Choice {
     var choice: Choice;
     for (var index = 0u; index < lighting.light_count; index++) {
         let arrival = light_arrival(index, origin);
-        offer(&choice, arrival.to_light, arrival.distance, arrival.irradiance * reflectance(surface, to_eye, arrival.to_light));
+        var lit = surface;
+        lit.roughness = max(surface.roughness, select(0.0, sun_roughness, is_map_sun(index)));
+        let light = arrival.irradiance * reflectance(lit, to_eye, arrival.to_light);
+        offer(&choice, arrival.to_light, arrival.distance, light);
     }
     if params.direct_only != 0u {
         return choice;
@@ -120,8 +132,12 @@ fn extend(path: ptr<function, Path>) -> bool {
     let hit = trace((*path).origin, -to_eye, UNBOUNDED, select(CLOSEST, FROM_CAMERA, from_camera));
     (*path).rays++;
     if hit.row == NONE {
-        let weight = select(mis_weight((*path).density, sky_density(-to_eye)), 1.0, from_camera);
-        (*path).radiance += (*path).throughput * sky_radiance(-to_eye, 0.0) * weight;
+        if from_camera {
+            (*path).radiance = sky_in_view(-to_eye);
+        } else {
+            let weight = mis_weight((*path).density, sky_density(-to_eye));
+            (*path).radiance += (*path).throughput * sky_radiance(-to_eye, 0.0) * weight;
+        }
         return false;
     }
     (*path).coverage = 1.0;
@@ -136,7 +152,7 @@ fn extend(path: ptr<function, Path>) -> bool {
     let surface = shading.surface;
     let outward = select(-point.flat_normal, point.flat_normal, hit.front);
     (*path).origin = point.position + outward * point.clearance;
-    let choice = choose_light((*path).origin, surface, to_eye);
+    let choice = choose_light((*path).origin, surface, to_eye, (*path).sun_roughness);
     if choice.total > 0.0 && dot(choice.direction, outward) > 0.0 {
         (*path).rays++;
         if trace((*path).origin, choice.direction, choice.reach, ANY).row == NONE {
@@ -152,6 +168,8 @@ fn extend(path: ptr<function, Path>) -> bool {
     (*path).direction = select(sample_cosine(surface.normal, u), sample_ggx(surface, to_eye, u), glossy);
     (*path).density = max(bounce_density(surface, to_eye, (*path).direction), 1e-10);
     (*path).throughput *= reflectance(surface, to_eye, (*path).direction) / (*path).density;
+    let spread = inverseSqrt(sqrt(4.0 * PI * MOST_CAUSTIC_GAIN * max((*path).density, 0.5 / PI)));
+    (*path).sun_roughness = max((*path).sun_roughness, spread);
     let strength = max3((*path).throughput);
     let survival = select(min(strength / ROULETTE_THROUGHPUT, MOST_SURVIVAL), f32(strength > 0.0), from_camera);
     (*path).throughput /= survival;
