@@ -14,8 +14,9 @@ struct Light {
 
 struct Lighting {
     light_count: u32,
-    // The directional lights come first.
+    // The directional lights come first, and the spot lights next.
     sun_count: u32,
+    spot_count: u32,
     // These turn a material's emission, and an unlit colour, into pre-exposed radiance.
     emissive_scale: f32,
     unlit_scale: f32,

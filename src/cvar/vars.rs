@@ -92,11 +92,11 @@ cvars! {
     CLAMP_GAMMA "ssgi.temporal.clamp_gamma": f32 [Float -1000.0 to 1000.0] = |s| by_chain(s, 99.0, 2.0, 2.0);
 
     /// The most diffuse world rays in a frame. A larger view shares each ray among more pixels.
-    WORLD_RAYS "hybrid.rays": u32 [Int 1024 to 1048576] as "rays" = |s| by_quality(s, 32_768, 98_304, 262_144);
+    WORLD_RAYS "hybrid.rays": u32 [Int 1024 to 1048576] as "rays" = |s| by_quality(s, 32_768, 131_072, 524_288);
     /// World rays in a frame that refresh the cache of further bounces.
     CACHE_RAYS "hybrid.cache_rays": u32 [Int 1024 to 262144] as "rays" = |s| by_quality(s, 8_192, 16_384, 65_536);
     /// Side of a cache cell, as a share of its distance from the camera.
-    CACHE_CELL "hybrid.cache_cell": f32 [Float 0.02 to 1.0] = |_| 0.15;
+    CACHE_CELL "hybrid.cache_cell": f32 [Float 0.02 to 1.0] = |_| 0.1;
     /// How far a world ray's light is shared where it is noisiest, as a share of the view's height.
     WORLD_RADIUS "hybrid.radius": f32 [Float 0.001 to 0.25] = |_| 0.035;
     /// Splits each sample per pixel of `reference` over this many frames, to keep frames short.

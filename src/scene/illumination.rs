@@ -40,7 +40,7 @@ pub struct PlacedLight {
 /// All that gives light in one frame.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Illumination {
-    /// Directional lights first. Lights that are switched off are left out.
+    /// Directional lights first, then spot lights. Lights that are switched off are left out.
     pub lights: Vec<PlacedLight>,
     /// Whether one of `lights` is the sun that `sun.azimuth` and `sun.elevation` place.
     pub added_sun: bool,
@@ -149,7 +149,7 @@ impl Scene {
             lights.push(sun_towards(sun.direction, sun.irradiance * tint));
             index
         });
-        lights.sort_by_key(|light| light.kind != LightKind::Directional);
+        lights.sort_by_key(|light| (light.kind != LightKind::Directional, light.kind == LightKind::Point));
         Ok(Illumination {
             white,
             sky_share: from_sky / white.max(f32::MIN_POSITIVE),

@@ -30,6 +30,7 @@ crate::gpu_struct! {
     struct LightingUniform {
         light_count: u32,
         sun_count: u32,
+        spot_count: u32,
         emissive_scale: f32,
         unlit_scale: f32,
     }
@@ -63,6 +64,8 @@ pub struct Lighting {
     pub sky: Sky,
     /// How many punctual lights there are.
     pub light_count: usize,
+    /// How many of them are spot lights.
+    pub spot_count: usize,
     lights: Buffer,
     uniform: Buffer,
     sun_disc: Option<(Texture, Buffer)>,
@@ -77,13 +80,16 @@ impl Lighting {
             let uniform = SunDiscUniform { tint: tint * sun.scale, light: light as u32, rows: sun.rows };
             (graph.import("sun", &sun.band), graph.uniform(&uniform))
         });
+        let spot_count = illumination.lights.iter().filter(|light| matches!(light.kind, LightKind::Spot { .. })).count();
         Self {
             sky: Sky { map: graph.import("sky", &sky.texture), tint: tint * sky.scale },
             sun_disc,
             light_count: lights.len(),
+            spot_count,
             uniform: graph.uniform(&LightingUniform {
                 light_count: lights.len() as u32,
                 sun_count: illumination.sun_count() as u32,
+                spot_count: spot_count as u32,
                 emissive_scale: illumination.emissive_scale * pre_exposure,
                 unlit_scale: illumination.unlit_white() * pre_exposure,
             }),

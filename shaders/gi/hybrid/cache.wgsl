@@ -12,7 +12,7 @@ import package::common::{
 };
 import package::gi::hybrid::world::world;
 
-const CACHE_CELLS = 32768u;
+const CACHE_CELLS = 65536u;
 const NO_SLOT = CACHE_CELLS;
 // A key lies within this many slots of its hash.
 const PROBES = 8u;
@@ -23,10 +23,10 @@ const BOUNCE_FRAMES = 2u;
 // A claim is a priority of ten bits above the index of the ray's record.
 const RECORD_BITS = 22u;
 const MOST_PRIORITY = 1023.0;
+const PRIORITY_PER_STOP = 32.0;
+const WEIGHTED = true;
 // As a ray's record: it reads the cache and leaves it as it is.
 const NO_RECORD = 0xffffffffu;
-// The bright points that a cell remembers.
-const BEACONS = 8u;
 // A ray from the screen adds this to the `visits` of the cell that it hits.
 const VISIT = 256.0;
 
@@ -37,6 +37,8 @@ const WALL_REACH = 1.5;
 // A wall is kept for this many frames after the light on its two sides has differed by this factor.
 const WALL_FRAMES = 48u;
 const WALL_CONTRAST = 2.0;
+// A new wall has this many frames to show that.
+const WALL_TRIAL_FRAMES = 6u;
 
 struct CacheCell {
     // The frame in which it expires.
@@ -55,16 +57,8 @@ struct CacheCell {
     // How much this frame's hits on it matter to the screen, and the running mean of that.
     visits: atomic<u32>,
     importance: f32,
-    // The rays that left it in this frame, and their decaying sum.
-    departures: atomic<u32>,
-    departed: f32,
     // The first of its rays in flight, times 16, plus their number.
     rays: u32,
-    // The share of rays that aim at the beacons.
-    guided: f32,
-    beacon_claims: array<atomic<u32>, BEACONS>,
-    // A place, and the priority that a claim must beat; 0 for none.
-    beacons: array<vec4f, BEACONS>,
 }
 
 // Frames take turns to fill one and read the other.
@@ -97,9 +91,11 @@ fn record_hit(ray: u32, position: vec3f, normal: vec3f) {
     ray_records[hit_record(ray)] = vec4u(bitcast<vec3u>(position), pack_direction(normal, 16u));
 }
 
-// The greatest claim wins, whatever the order in which threads come.
-fn claim_of(priority: f32, ray: u32) -> u32 {
-    return (u32(clamp(priority, 1.0, MOST_PRIORITY)) << RECORD_BITS) | ray;
+// The greatest claim wins, whatever the order in which threads come. The greatest of weights over exponential random
+// numbers is a draw in proportion to weight (Efraimidis and Spirakis 2006).
+fn claim_of(weight: f32, ray: u32) -> u32 {
+    let stops = log2((weight + 1e-9) / (1e-9 - log(1.0 - random())));
+    return (u32(clamp(0.5 * MOST_PRIORITY + PRIORITY_PER_STOP * stops, 1.0, MOST_PRIORITY)) << RECORD_BITS) | ray;
 }
 
 fn claimed_hit(claim: u32) -> vec4u {
@@ -153,6 +149,11 @@ fn keep_wall_between(front: u32, behind: u32) {
     }
 }
 
+// Whether light and dark meet at a wall in the cell.
+fn has_wall(slot: u32) -> bool {
+    return atomicLoad(&cache.cells[slot % CACHE_CELLS].wall_expiry) > view.frame + WALL_TRIAL_FRAMES;
+}
+
 // The slot of the cell that holds a point. Without `adds`, or without room, it may be NO_SLOT.
 fn cell_at(position: vec3f, normal: vec3f, size: f32, adds: bool) -> u32 {
     var key = cache_key(position, normal, size);
@@ -177,14 +178,17 @@ fn cell_at(position: vec3f, normal: vec3f, size: f32, adds: bool) -> u32 {
 
 // Keeps a cell alive until `expiry`, and offers it the ray's hit as a point to cast rays from.
 fn visit_cell(slot: u32, ray: u32, expiry: u32, importance: f32) {
-    atomicMax(&cache.cells[slot].claim, claim_of(random() * MOST_PRIORITY, ray));
+    if slot == NO_SLOT {
+        return;
+    }
+    atomicMax(&cache.cells[slot].claim, claim_of(select(1.0, importance, WEIGHTED), ray));
     atomicMax(&cache.cells[slot].expiry, expiry);
     atomicAdd(&cache.cells[slot].visits, u32(importance * VISIT + random()));
 }
 
 // Offers a cell the surface that its ray hit this many cells' widths away.
 fn offer_wall(slot: u32, ray: u32, widths: f32) {
-    if widths < WALL_REACH {
-        atomicMax(&cache.cells[slot].wall_claim, claim_of(random() * MOST_PRIORITY, ray));
+    if slot != NO_SLOT && widths < WALL_REACH {
+        atomicMax(&cache.cells[slot].wall_claim, claim_of(1.0, ray));
     }
 }

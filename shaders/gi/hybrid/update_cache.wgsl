@@ -1,15 +1,11 @@
 // One thread per slot: takes in the cell's rays, frees it if it has expired, and orders its rays for the next frame.
 
-import package::common::{math::luminance, packing::unpack_direction, random::{random, seed_random}, view::view};
-import package::gi::hybrid::{
-    beacons::{BEACON_DECAY, GUIDED_PER_BRIGHT, MOST_GUIDED, STEPS_PER_STOP, beaten_weight},
-    cache::{BEACONS, RECORD_BITS, VISIT, cache, claimed_hit, ray_records, result_record},
-    world::world,
-};
+import package::common::{packing::unpack_direction, random::{random, seed_random}, view::view};
+import package::gi::hybrid::{cache::{VISIT, WALL_TRIAL_FRAMES, cache, claimed_hit, ray_records, result_record}, world::world};
 
 // A cell's light counts for at most this many rays against new ones, and for this share of that a frame later. Rays
 // average many cells, so a cell's noise matters less than how soon a bounce passes through it.
-const REMEMBERED_RAYS = 8.0;
+const REMEMBERED_RAYS = 4.0;
 const LIGHT_DECAY = 0.8;
 const MOST_RAYS_PER_CELL = 15u;
 // Rounding by chance overshoots at times, so only this share of the budget is planned.
@@ -21,8 +17,6 @@ const WISH_STEPS = 64.0;
 // The weight of a frame's visits in a cell's importance, and the share of that which its rays pass on.
 const IMPORTANCE_ALPHA = 0.3;
 const PASSED_ON = 0.5;
-// A new wall has this many frames to show that it parts light from dark.
-const WALL_TRIAL_FRAMES = 6u;
 
 // A workgroup adds up its wishes and rays first: thousands of threads adding to one counter would queue.
 var<workgroup> group_wishes: atomic<u32>;
@@ -36,12 +30,7 @@ fn free_slot(slot: u32) {
     (*cell).light = vec4f(0.0);
     (*cell).wall = vec4f(0.0);
     (*cell).importance = 0.0;
-    (*cell).departed = 0.0;
-    (*cell).guided = 0.0;
     atomicStore(&(*cell).wall_expiry, 0u);
-    for (var index = 0u; index < BEACONS; index++) {
-        (*cell).beacons[index] = vec4f(0.0);
-    }
 }
 
 fn take_in_light(slot: u32) {
@@ -74,24 +63,6 @@ fn take_in_hits(slot: u32) {
     }
 }
 
-fn take_in_beacons(slot: u32) {
-    let cell = &cache.cells[slot];
-    let departed = (*cell).departed * BEACON_DECAY + f32(atomicExchange(&(*cell).departures, 0u));
-    (*cell).departed = departed;
-    var priorities = vec2f(0.0);
-    for (var index = 0u; index < BEACONS; index++) {
-        let claim = atomicExchange(&(*cell).beacon_claims[index], 0u);
-        var beacon = (*cell).beacons[index];
-        beacon.w = max(beacon.w + log2(BEACON_DECAY * view.history_exposure) * STEPS_PER_STOP, 0.0) * f32(beacon.w > 0.0);
-        let offered = vec4f(bitcast<vec3f>(claimed_hit(claim).xyz), f32(claim >> RECORD_BITS));
-        beacon = select(beacon, offered, offered.w > beacon.w);
-        (*cell).beacons[index] = beacon;
-        priorities += vec2f(beacon.w, f32(beacon.w > 0.0));
-    }
-    let bright = beaten_weight(priorities.x / max(priorities.y, 1.0)) * priorities.y;
-    (*cell).guided = min(GUIDED_PER_BRIGHT * bright / (departed * luminance((*cell).light.rgb) + 1e-20), MOST_GUIDED);
-}
-
 @compute @workgroup_size(128)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
     let now = view.frame & 1u;
@@ -112,7 +83,6 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
     if key != 0u {
         take_in_light(slot);
         take_in_hits(slot);
-        take_in_beacons(slot);
     }
     if alive {
         seed_random(vec2u(key, 0u), view.frame);

@@ -20,10 +20,11 @@ var new_feedback: texture_storage_2d<rg32uint, write>;
 
 // Under a change that is beyond doubt: the share of the wide surprise that history takes at once, and the weight of a
 // new frame, when the wide filter or the cell's own has seen it.
-const WIDE_GAIN = 0.7;
-const WIDE_ALPHA = 0.3;
+const WIDE_GAIN = 1.0;
+const WIDE_ALPHA = 0.6;
 const NARROW_ALPHA = 0.7;
-const DRIFT_TAKEN = 0.0;
+const MOST_PACE = 0.12;
+const PACE_ALPHA = 0.3;
 // The least weight of a new frame on a mirror, and the roughness from which specular light blends as diffuse does.
 const MIRROR_ALPHA = 0.3;
 const SETTLED_ROUGHNESS = 0.3;
@@ -76,6 +77,7 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
     let alpha = backed_alpha(least_alpha, sum.diffuse.a);
     // History keeps its detail, and takes the wide filter's word for its level.
     let correction = clamp(sum.surprise.rgb / max(sum.surprise.a, 1e-20), vec3f(-4.0), vec3f(4.0)) * (change.y * WIDE_GAIN);
+    trend.pace = mix(trend.pace, clamp(luminance(correction), -MOST_PACE, MOST_PACE), PACE_ALPHA);
     let past = max(history.diffuse + correction * levels.x, vec3f(0.0));
     let past_specular = max(history.specular + correction * min(luminance(history.specular), 2.0 * levels.x), vec3f(0.0));
 

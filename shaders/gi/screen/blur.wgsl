@@ -11,8 +11,8 @@ import package::common::{
 import package::gi::screen::{
     chain::{cell_point, cell_width, clamp_cell, load_guide},
     response::{MOST_SIGMA, sigma_of},
-    samples::{Sample, load_sample},
-    texels::{Guide, MATTE},
+    samples::{Sample, load_sample, past_history},
+    texels::{Guide, MATTE, unpack_history},
 };
 
 @if(!unfiltered) const BLUR_RADIUS = 12;
@@ -32,13 +32,18 @@ const WIDE_SIGMA = 8.0;
 // exp(-x² / 2) is 2 to the power of this times x².
 const GAUSSIAN_EXP2 = -0.7213;
 // A glossy lobe's sigma, in cells per unit of roughness.
-const GLOSSY_SIGMA = 10.0;
+const GLOSSY_SIGMA = 5.0;
 // A tap counts for nothing this many cells' widths off the surface's plane, and this many more per cell of distance.
 const OFF_PLANE_CELLS = 1.5;
 const OFF_PLANE_SLOPE = 0.3;
 // A tap's weight halves as its normal turns by this much, as 1 - cos.
 const HALF_TURN = 0.08;
 // A thin thing may have no sample of its own surface, and then takes the others.
+const EDGE = 3.0;
+const EDGE_SIGMA = 0.5;
+const EDGE_AGE = 4.0;
+const REGRESS = 1.0;
+const RIDGE = 0.15;
 const STRANGER = 1e-4;
 
 // Normal and `planar_depth`; and the rest of each sample, with its roughness beside the lean.
@@ -47,6 +52,8 @@ var<workgroup> blur_diffuse: array<vec4f, BLUR_CELLS>;
 var<workgroup> blur_specular: array<vec4f, BLUR_CELLS>;
 var<workgroup> blur_leans: array<vec4f, BLUR_CELLS>;
 var<workgroup> blur_surprises: array<vec4f, BLUR_CELLS>;
+// The history's luminance in stops, and the difference in that which counts as an edge.
+var<workgroup> blur_levels: array<vec2f, BLUR_CELLS>;
 
 // A measure of depth that is linear across the screen on a plane.
 fn planar_depth(depth: f32) -> f32 {
@@ -74,6 +81,8 @@ fn share_cell(tile: vec2u, index: u32) {
     blur_specular[index] = sample.specular * present;
     blur_leans[index] = vec4f(sample.lean * present, min(guide.roughness, 0.5));
     blur_surprises[index] = sample.surprise * present;
+    let past = unpack_history(textureLoad(past_history, cell, 0));
+    blur_levels[index] = vec2f(log2(luminance(past.diffuse) + 1e-6), saturate(past.age / EDGE_AGE));
 }
 
 // Every thread of the workgroup calls this.
@@ -110,12 +119,17 @@ fn blur(cell: vec2i, guide: Guide, thread: u32) -> Sample {
     let glossy_sigma = min(GLOSSY_SIGMA * guide.roughness * sqrt(sigma / 2.0) + 0.1, MOST_SIGMA);
     let glossy_falloff = select(GAUSSIAN_EXP2 / square(glossy_sigma), falloff, guide.roughness == MATTE);
     let roughness = blur_leans[centre].w;
+    let level = blur_levels[centre];
+    let edge = -level.y * EDGE * pow(4.0 / sigma, EDGE_SIGMA);
     var sum: Sample;
+    var moments = vec3f(0.0);
     for (var offset = -BLUR_RADIUS; offset <= BLUR_RADIUS; offset++) {
         let tap = u32(i32(centre) + offset);
         let squared = f32(offset * offset);
         let on_surface = surface_weight(tap, offset, guide.normal, plane);
-        let weight = on_surface * exp2(falloff * squared);
+        let other = blur_levels[tap];
+        let weight = on_surface * exp2(falloff * squared + max(edge * other.y * abs(other.x - level.x), -8.0));
+        moments += vec3f(blur_diffuse[tap].a, blur_diffuse[tap].a * f32(offset), luminance(blur_diffuse[tap].rgb)) * (weight * f32(offset));
         let lean = blur_leans[tap];
         let alike = saturate(1.0 - 4.0 * abs(lean.w - roughness));
         sum.diffuse += blur_diffuse[tap] * weight;
@@ -123,5 +137,11 @@ fn blur(cell: vec2i, guide: Guide, thread: u32) -> Sample {
         sum.specular += blur_specular[tap] * (on_surface * alike * exp2(glossy_falloff * squared));
         sum.surprise += blur_surprises[tap] * (on_surface * exp2(GAUSSIAN_EXP2 / square(WIDE_SIGMA) * squared));
     }
+    let means = moments / max(sum.diffuse.a, 1e-20);
+    let light = max(luminance(sum.diffuse.rgb), 1e-20);
+    let slope = (moments.z / light - means.x) / (means.y - means.x * means.x + RIDGE * sigma * sigma);
+    let gain = 1.0 - clamp(REGRESS * slope * means.x, -0.8, 0.8);
+    sum.diffuse = vec4f(sum.diffuse.rgb * gain, sum.diffuse.a);
+    sum.lean *= gain;
     return sum;
 }

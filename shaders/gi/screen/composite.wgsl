@@ -19,8 +19,7 @@ var accumulated: texture_2d<u32>;
 @if(!upsamples) const PIXEL_COUNT = 1u;
 // Every tap keeps this much weight, so that a pixel whose own cell shows another surface can use a neighbour's.
 const LEAST_BILINEAR = 0.03;
-const LEAN = 1.0;
-const SPEC_LEAN = 0.0;
+const LEAD = 1.0;
 const UP_PLANE = 1.0;
 
 const GROUP = vec2u(32u, 2u);
@@ -46,15 +45,17 @@ struct Taps {
 fn share_cell(corner: vec2u, slot: u32) {
     let index = min(slot, TILE.x * TILE.y - 1u);
     let cell = clamp_cell(vec2i(corner + vec2u(index % TILE.x, index / TILE.x)));
-    let tap = unpack_history(textureLoad(accumulated, cell, 0));
+    var tap = unpack_history(textureLoad(accumulated, cell, 0));
     let position = view_position(cell_point(cell), tap.depth);
-    var lean = vec3f(0.0);
-    @if(leaning) lean = unpack_halves(textureLoad(accumulated_trend, cell, 0).xy).xyz;
+    var lean = vec4f(0.0);
+    @if(leaning) lean = unpack_halves(textureLoad(accumulated_trend, cell, 0).xy);
+    tap.diffuse *= 1.0 + LEAD * lean.w;
+    tap.specular *= 1.0 + LEAD * lean.w;
     tile_cells[slot] = array(
         vec4f(position, tap.specular.r),
         vec4f(tap.normal, tap.specular.g),
         vec4f(tap.diffuse, tap.specular.b),
-        vec4f(lean * LEAN, saturate(tap.age)),
+        vec4f(lean.xyz, saturate(tap.age)),
     );
 }
 
@@ -104,7 +105,7 @@ fn indirect_at(pixel: Pixel, taps: Taps) -> vec3f {
     let scale = select(1.0 / (dot(weights, vec4f(1.0)) + 1e-30), 0.0, is_sky(depth));
     let leaning = max(1.0 + surface.normal * taps.leans, vec4f(0.0));
     let diffuse = taps.diffuse * (weights * leaning);
-    return reflected_indirect(surface, pixel.to_eye, diffuse, taps.specular * (weights * mix(vec4f(1.0), leaning, SPEC_LEAN))) * scale;
+    return reflected_indirect(surface, pixel.to_eye, diffuse, taps.specular * weights) * scale;
 }
 
 @compute @workgroup_size(GROUP.x, GROUP.y)

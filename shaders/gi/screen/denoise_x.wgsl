@@ -4,6 +4,7 @@ import package::common::packing::pack_rgb9e5;
 import package::gi::screen::{
     blur::{BLUR_TILE, blur, blurred_cell, load_blur_tile},
     chain::{clamp_cell, load_guide},
+    response::sigma_of,
     samples::{LEAST_WEIGHT, mean_light},
     texels::{NO_SAMPLE, Weights, mean_lean, pack_halves, pack_weights},
 };
@@ -13,8 +14,6 @@ var filtered_rows: texture_storage_2d<rgba32uint, write>;
 
 // Keeps the sum of a row's surprises within half floats.
 const SURPRISE_SCALE = 1.0 / 16.0;
-// A row counts by its samples up to this many, so that widely filtered rows do not outweigh the others.
-const FULL_ROW = 2.0;
 
 @compute @workgroup_size(BLUR_TILE.x, BLUR_TILE.y)
 fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -25,7 +24,9 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
         let sum = blur(cell, guide, thread);
         let specular = select(NO_SAMPLE, pack_rgb9e5(mean_light(sum.specular)), sum.specular.a > LEAST_WEIGHT);
         textureStore(filtered_light, cell, vec4u(pack_rgb9e5(mean_light(sum.diffuse)), specular, 0u, 0u));
-        let weights = Weights(min(sum.diffuse.a, FULL_ROW), min(sum.specular.a, FULL_ROW), mean_lean(sum.lean, sum.diffuse.rgb));
+        // Widely filtered rows must not outweigh the others.
+        let scale = 1.0 / sqrt(sigma_of(guide.blur));
+        let weights = Weights(sum.diffuse.a * scale, sum.specular.a * scale, mean_lean(sum.lean, sum.diffuse.rgb));
         textureStore(filtered_rows, cell, vec4u(pack_weights(weights).xy, pack_halves(sum.surprise * SURPRISE_SCALE)));
     }
 }

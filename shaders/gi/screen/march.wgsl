@@ -1,7 +1,4 @@
 // The light that reaches each cell this frame.
-//
-// With `near_only`, world rays supply all that the screen does not, so the second word is the share of open
-// directions in place of specular light.
 
 import package::common::{
     brdf::{Surface, sample_cosine, sample_lobe},
@@ -20,7 +17,7 @@ import package::gi::screen::{
 };
 
 var raw_light: texture_storage_2d<rg32uint, write>;
-@if(!near_only) var raw_weights: texture_storage_2d<rg32uint, write>;
+var raw_weights: texture_storage_2d<rg32uint, write>;
 
 struct Marched {
     words: vec2u,
@@ -40,14 +37,12 @@ fn gather(cell: vec2i) -> Marched {
 
     var diffuse = vec3f(0.0);
     var lean = vec3f(0.0);
-    var open = 0.0;
     for (var index = 0u; index < chain.rays; index++) {
         let noise = spread_noise(place * chain.rays + index, view.frame);
         let ray = sample_cosine(guide.normal, noise.xy);
         let fan = march_fan(point, position, guide.normal, ray, noise.zw, unseen);
         var light = fan.radiance + unseen * fan.open;
-        open += fan.open;
-        @if(!near_only) if fan.ray_is_open {
+        if fan.ray_is_open {
             // The ray samples how much of the open share is ambient light, and not unseen surfaces after all.
             let ambient = ambient_light(pixel, position, guide.normal, ray, 1.0);
             light += ambient.rgb - unseen * ambient.a;
@@ -57,22 +52,19 @@ fn gather(cell: vec2i) -> Marched {
     }
     let diffuse_word = pack_rgb9e5(finite_or_black(diffuse / f32(chain.rays)));
     lean = finite_or_black(mean_lean(lean, diffuse));
-    @if(near_only) return Marched(vec2u(diffuse_word, bitcast<u32>(open / f32(chain.rays))), lean);
 
-    @if(!near_only) {
-        if guide.roughness == MATTE {
-            return Marched(vec2u(diffuse_word), lean);
-        }
-        let noise = spread_noise(place, view.frame);
-        let lobe = Surface(guide.normal, guide.roughness, vec3f(0.0), vec3f(1.0), 1.0);
-        let ray = sample_lobe(lobe, direction_to_eye(position), noise.xy);
-        var specular = march_glossy(position, guide.normal, ray, guide.roughness, noise.z, unseen);
-        if specular.a == 0.0 {
-            let ambient = ambient_light(pixel, position, guide.normal, ray, guide.roughness);
-            specular = vec4f(ambient.rgb + unseen * (1.0 - ambient.a), 1.0);
-        }
-        return Marched(vec2u(diffuse_word, pack_rgb9e5(finite_or_black(specular.rgb))), lean);
+    if guide.roughness == MATTE {
+        return Marched(vec2u(diffuse_word), lean);
     }
+    let noise = spread_noise(place, view.frame);
+    let lobe = Surface(guide.normal, guide.roughness, vec3f(0.0), vec3f(1.0), 1.0);
+    let ray = sample_lobe(lobe, direction_to_eye(position), noise.xy);
+    var specular = march_glossy(position, guide.normal, ray, guide.roughness, noise.z, unseen);
+    if specular.a == 0.0 {
+        let ambient = ambient_light(pixel, position, guide.normal, ray, guide.roughness);
+        specular = vec4f(ambient.rgb + unseen * (1.0 - ambient.a), 1.0);
+    }
+    return Marched(vec2u(diffuse_word, pack_rgb9e5(finite_or_black(specular.rgb))), lean);
 }
 
 @compute @workgroup_size(16, 16)
@@ -82,12 +74,12 @@ fn main(
     @builtin(local_invocation_index) thread: u32,
 ) {
     // A pass of its own would cost more in overhead than this workgroup's extra work does.
-    @if(!near_only) if all(tile.xy == vec2u(0u)) {
+    if all(tile.xy == vec2u(0u)) {
         survey_screen(thread);
     }
     if all(id.xy < chain.size) {
         let marched = gather(vec2i(id.xy));
         textureStore(raw_light, id.xy, vec4u(marched.words, 0u, 0u));
-        @if(!near_only) textureStore(raw_weights, id.xy, pack_weights(Weights(1.0, 1.0, marched.lean)));
+        textureStore(raw_weights, id.xy, pack_weights(Weights(1.0, 1.0, marched.lean)));
     }
 }

@@ -28,6 +28,7 @@ struct Found {
     specular: vec3f,
     weight: f32,
     lean: vec3f,
+    pace: f32,
     drift_and_noise: vec4f,
 }
 
@@ -47,6 +48,7 @@ fn add_tap(found: ptr<function, Found>, sought: Sought, cell: vec2i, weight: f32
     (*found).weight += counted;
     let trend = unpack_trend(textureLoad(previous_trend, min(vec2u(cell), chain.size - 1u), 0));
     (*found).lean += trend.lean * (luminance(tap.diffuse) * counted);
+    (*found).pace += trend.pace * counted;
     (*found).drift_and_noise += vec4f(trend.drift, trend.noise) * counted;
 }
 
@@ -80,6 +82,6 @@ fn reproject(cell: vec2i, position: vec3f, normal: vec3f, motion: vec2f) -> Past
     let lean = mean_lean(found.lean, found.diffuse) * rotation_of(view.previous_from_view);
     return Past(
         History(-position.z, age, normal, found.diffuse * exposed, found.specular * exposed),
-        Trend(lean, found.drift_and_noise.xy * scale, found.drift_and_noise.zw * scale),
+        Trend(lean, found.pace * scale, found.drift_and_noise.xy * scale, found.drift_and_noise.zw * scale),
     );
 }

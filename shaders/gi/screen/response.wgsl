@@ -16,6 +16,8 @@ const DRIFT_ALPHA = 0.3;
 const NOISE_ALPHA = 0.08;
 // A frame counts as at most this many deviations in the noise, so that a sudden change is not taken for more of it.
 const MOST_DEVIATIONS = 2.5;
+const DEVIATION_PER_DISTANCE = 1.3;
+const NOISE_FORGETTING = 2.0;
 const LEAST_NOISE = 0.004;
 // What a cell that has just come into view takes its noise to be.
 const FIRST_NOISE = vec2f(1.0, 0.1);
@@ -23,6 +25,9 @@ const FIRST_NOISE = vec2f(1.0, 0.1);
 // be left by a sigma of one cell balances the two.
 const SIGMA_PER_NOISE = 10.0;
 const SIGMA_POWER = 0.5;
+const HYSTERESIS = 2.0;
+const OUTLIER = 2.0;
+const DRIFT_GROWTH = 4.0;
 const NARROW_GAMMA = 1.3;
 
 fn sigma_of(blur: u32) -> f32 {
@@ -48,16 +53,18 @@ fn blur_for(age: f32, trend: Trend) -> u32 {
 // it would be under a sigma of one cell.
 fn next_trend(trend: Trend, surprise: vec2f, age: f32, sigma: f32) -> Trend {
     if age == 0.0 {
-        return Trend(trend.lean, vec2f(0.0), FIRST_NOISE);
+        return Trend(trend.lean, 0.0, vec2f(0.0), FIRST_NOISE);
     }
     let strayed = min(abs(surprise - trend.drift) * vec2f(sigma, 1.0), MOST_DEVIATIONS * trend.noise);
-    let noise = sqrt(mix(trend.noise * trend.noise, strayed * strayed, max(NOISE_ALPHA, 0.5 / age)));
-    return Trend(trend.lean, mix(trend.drift, surprise, DRIFT_ALPHA), max(noise, vec2f(LEAST_NOISE)));
+    let noise = mix(trend.noise, strayed * DEVIATION_PER_DISTANCE, max(NOISE_ALPHA, NOISE_FORGETTING / (age + 3.0)));
+    // One bright ray is no change of light, so a frame counts in full only once others have gone the same way.
+    let limit = OUTLIER * trend.noise / vec2f(sigma, 1.0) + DRIFT_GROWTH * max(trend.drift * sign(surprise), vec2f(0.0));
+    return Trend(trend.lean, trend.pace, mix(trend.drift, clamp(surprise, -limit, limit), DRIFT_ALPHA), max(noise, vec2f(LEAST_NOISE)));
 }
 
 // The share of each drift that lies beyond `clamp_gamma` of its own deviations.
 fn change_in(trend: Trend, sigma: f32) -> vec2f {
     let deviation = trend.noise * vec2f(NARROW_GAMMA / sigma, 1.0) * sqrt(DRIFT_ALPHA / (2.0 - DRIFT_ALPHA));
-    let beyond = saturate(1.0 - chain.clamp_gamma * deviation / max(abs(trend.drift), vec2f(1e-9)));
+    let beyond = saturate(1.0 - chain.clamp_gamma * deviation / max(abs(trend.drift + vec2f(0.0, HYSTERESIS * trend.pace)), vec2f(1e-9)));
     return select(vec2f(0.0), beyond, chain.clamp_gamma > 0.0);
 }

@@ -7,7 +7,7 @@
 //   rows     RGBA32Uint  after the filter along X: weights | surprise, and the history that it is against
 //   feedback RG32Uint    depth, whose four lowest bits are the blur | diffuse
 //   history  RGBA32Uint  depth, whose lowest byte is the age | diffuse RG | diffuse B, normal | specular
-//   trend    RGBA32Uint  lean | drift | noise
+//   trend    RGBA32Uint  lean, pace | drift | noise
 //
 // Diffuse light leans: a surface whose normal is n gets 1 + lean · n times as much. That is how a cell's light suits
 // each pixel of a normal map, and the cells around it on a curved surface.
@@ -126,16 +126,19 @@ fn unpack_halves(words: vec2u) -> vec4f {
 // and Y for the wide one.
 struct Trend {
     lean: vec3f,
+    // How fast the light has been found to change, as a share a frame.
+    pace: f32,
     // The running mean of the difference, and the deviation of one frame from that.
     drift: vec2f,
     noise: vec2f,
 }
 
 fn pack_trend(trend: Trend) -> vec4u {
-    return vec4u(pack_halves(vec4f(trend.lean, 0.0)), pack_halves(vec4f(trend.drift, trend.noise)));
+    return vec4u(pack_halves(vec4f(trend.lean, trend.pace)), pack_halves(vec4f(trend.drift, trend.noise)));
 }
 
 fn unpack_trend(texel: vec4u) -> Trend {
     let later = unpack_halves(texel.zw);
-    return Trend(unpack_halves(texel.xy).xyz, later.xy, later.zw);
+    let first = unpack_halves(texel.xy);
+    return Trend(first.xyz, first.w, later.xy, later.zw);
 }

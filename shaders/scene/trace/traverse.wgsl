@@ -41,14 +41,13 @@ const CLOSEST = 0u;
 const ANY = 1u;
 // The closest, passing through the back of one-sided triangles as the rasteriser does.
 const FROM_CAMERA = 2u;
-// The closest, where a masked triangle stops rays by its mean opacity. That is all diffuse light can show of it, and
+// Added to another: a masked triangle stops rays by its mean opacity. That is all diffuse light can show of it, and
 // needs no further fetch.
-// It gives up after `MOST_BLURRED_TURNS`, because a dispatch waits for its longest ray.
-const BLURRED = 3u;
-const MOST_BLURRED_TURNS = 64u;
+const BLURRED = 4u;
+// As a hit's row: the ray ran out of turns.
+const GAVE_UP = 0xfffffffeu;
 
 struct Hit {
-    // 0 for a ray that gave up.
     distance: f32,
     // The weights of the second and third corner.
     weights: vec2f,
@@ -155,7 +154,7 @@ fn meet_triangle(ray: TreeRay, row: u32, instance: u32, mode: u32, hit: ptr<func
         return;
     }
     @if(holes) if (head.w & HAS_HOLES) != 0u {
-        if mode == BLURRED {
+        if (mode & BLURRED) != 0u {
             if random() >= bitcast<f32>(bvh[row + 1u].w) {
                 return;
             }
@@ -168,7 +167,7 @@ fn meet_triangle(ray: TreeRay, row: u32, instance: u32, mode: u32, hit: ptr<func
 
 // Each turn of the loop visits at most one node and one leaf, so that a thread with many triangles to test does not
 // hold up the others in its group.
-fn trace(origin: vec3f, direction: vec3f, reach: f32, mode: u32) -> Hit {
+fn trace_within(origin: vec3f, direction: vec3f, reach: f32, mode: u32, most_turns: u32) -> Hit {
     var hit = Hit(reach, vec2f(0.0), NONE, NONE, false);
     var ray = tree_ray(origin, direction);
     var group = vec2u(tracer.root, 0x80000000u);
@@ -180,8 +179,8 @@ fn trace(origin: vec3f, direction: vec3f, reach: f32, mode: u32) -> Hit {
     // The stack's depth on entering the present instance, or NONE in the top level.
     @if(two_levels) var entered = NONE;
     for (var turns = 0u; ; turns++) {
-        if mode == BLURRED && turns >= MOST_BLURRED_TURNS {
-            hit.distance = select(hit.distance, 0.0, hit.row == NONE);
+        if turns >= most_turns {
+            hit.row = GAVE_UP;
             break;
         }
         if leaves.y == 0u {
@@ -218,7 +217,7 @@ fn trace(origin: vec3f, direction: vec3f, reach: f32, mode: u32) -> Hit {
             meet_triangle(ray, row, instance, mode, &hit);
         }
 
-        if mode == ANY && hit.row != NONE {
+        if (mode & ANY) != 0u && hit.row != NONE {
             break;
         }
         if leaves.y == 0u && (group.y & CHILD_BITS) == 0u {
@@ -238,4 +237,8 @@ fn trace(origin: vec3f, direction: vec3f, reach: f32, mode: u32) -> Hit {
         }
     }
     return hit;
+}
+
+fn trace(origin: vec3f, direction: vec3f, reach: f32, mode: u32) -> Hit {
+    return trace_within(origin, direction, reach, mode, NONE);
 }

@@ -26,9 +26,9 @@ pub struct Denoised {
 
 /// What `hybrid` adds to its raw light.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct WorldRays {
-    pub glossy: Texture,
-    pub near: Texture,
+struct WorldRays {
+    glossy: Texture,
+    near: Texture,
 }
 
 /// One frame of the chain, once the GBuffer has been read. Its methods are the later stages, in order. They pass light
@@ -107,17 +107,29 @@ impl Chain {
         expose_light(graph, names, texture)
     }
 
-    /// The textures for raw light and its weights, and the chain that takes world rays with them.
+    /// The chain for world rays in place of the march, and the raw light that they are to fill.
     #[cfg(feature = "scene")]
-    pub(super) fn with_world_rays(self, graph: &mut Graph, rays: WorldRays) -> (Self, [Texture; 2]) {
-        expose_light(graph, RAW_NAMES, self.raw[0]);
-        (Self { world_rays: Some(rays), ..self }, self.raw)
+    pub(super) fn for_world_rays(self, graph: &mut Graph) -> (Self, Texture) {
+        let glossy = graph.texture("gi/glossy", TextureDesc::new(self.size(), TextureFormat::R32Uint));
+        let rays = WorldRays { glossy, near: self.near_texture(graph) };
+        (Self { world_rays: Some(rays), ..self }, expose_light(graph, RAW_NAMES, self.raw[0]))
+    }
+
+    /// Binds what the pass that casts world rays reads and writes of the chain.
+    #[cfg(feature = "scene")]
+    pub(super) fn bind_world_rays<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
+        let pass = self.bind(pass).read("past_history", self.past[0]);
+        let pass = pass.write("raw_light", self.raw[0]).write("raw_weights", self.raw[1]);
+        self.world_rays.iter().fold(pass, |pass, rays| pass.write("glossy_light", rays.glossy).write("near_light", rays.near))
     }
 
     /// Casts this frame's rays.
     pub fn march(&self, graph: &mut Graph, ambient: &Ambient) -> Texture {
         let raw = expose_light(graph, RAW_NAMES, self.raw[0]);
-        self.march_pass(graph, raw)
+        graph
+            .compute("gi/screen/march")
+            .with(|pass| self.bind(pass))
+            .write("raw_light", raw)
             .write("raw_weights", self.raw[1])
             .modify("typical_radiance", self.typical_radiance)
             .with(|pass| ambient.bind(pass))
@@ -127,13 +139,15 @@ impl Chain {
 
     /// Casts diffuse rays only, and returns the light that they hit with the share of directions that hit nothing.
     pub fn march_near(&self, graph: &mut Graph) -> Texture {
+        let near = self.near_texture(graph);
+        graph.compute("gi/screen/near").with(|pass| self.bind(pass)).write("near_light", near).dispatch(self.size());
+        near
+    }
+
+    fn near_texture(&self, graph: &mut Graph) -> Texture {
         let near = graph.texture("gi.near", self.guide.desc());
         graph.expose("gi.near", near, Look::PackedFirst);
         graph.expose("gi.open", near, Look::PackedShare);
-        self.march_pass(graph, near)
-            .read("typical_radiance", self.typical_radiance)
-            .feature("near_only", true)
-            .dispatch(self.size());
         near
     }
 
@@ -213,10 +227,6 @@ impl Chain {
             Some(rays) => pass.feature("world_rays", true).read("glossy_light", rays.glossy).read("near_light", rays.near),
             None => pass,
         }
-    }
-
-    fn march_pass<'g, 'a>(&self, graph: &'g mut Graph<'a>, raw: Texture) -> Pass<'g, 'a, crate::graph::ComputePass> {
-        graph.compute("gi/screen/march").with(|pass| self.bind(pass)).write("raw_light", raw)
     }
 
     fn expose_pyramid(&self, graph: &mut Graph, corners: &[UVec4]) {
