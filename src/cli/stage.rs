@@ -7,6 +7,7 @@ use crate::{
     asset::{self, Asset, Environment, LoadOptions},
     cvar::{GiMode, Settings, vars},
     gpu::{Gpu, GpuOptions, Shaders},
+    measure::shot::Moment,
     pipeline,
     renderer::{Offscreen, Renderer, View},
     scene::{Camera, Layout, Scene, SceneOptions},
@@ -116,6 +117,16 @@ impl StageArguments {
             renderer.load_pipeline(path).ok();
         }
         Ok(())
+    }
+
+    /// Plays the scene on to a frame, counted from `--time`. `opening` is the camera at `--time`.
+    pub fn play(&self, scene: &mut Scene, opening: Camera, frame: i64, fps: f64) -> Result<Moment, Failure> {
+        let time = self.time + frame as f64 / fps;
+        scene.set_time(time);
+        scene.advance();
+        // The file's cameras move with its animation. One that frames the scene stays, or it would chase the bounds.
+        let is_carried = self.eye.is_none() && !scene.asset().cameras.is_empty();
+        Ok(Moment { time, camera: if is_carried { self.camera(scene)? } else { opening } })
     }
 
     /// The camera that the options ask for, where it is at the scene's present time.

@@ -16,7 +16,7 @@ use crate::{
 pub enum Motion {
     Still,
     Swaying,
-    /// The scene's animation plays, and carries the camera.
+    /// The scene's animation plays, and carries the camera if it is animated.
     Animated,
 }
 

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path, process::Output};
 
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 use serde_json::{Value, json};
 use wgpu_ssgi::{
     measure::{
@@ -10,7 +10,7 @@ use wgpu_ssgi::{
         truth::{Allowance, Truth},
         yardstick::Yardstick,
     },
-    renderer::Offscreen,
+    renderer::{Offscreen, Radiance},
     scene::Scene,
 };
 
@@ -41,6 +41,12 @@ fn cornell(edit: impl FnOnce(&mut Value)) -> tempfile::TempDir {
     glb.json = root.to_string().into_bytes().into();
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("scene.glb"), glb.to_vec().unwrap()).unwrap();
+    folder
+}
+
+fn gallery() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("scene.glb"), include_bytes!("../../scenes/gallery.glb")).unwrap();
     folder
 }
 
@@ -128,12 +134,54 @@ fn every_camera_is_covered_and_its_name_stays_text() {
 
 #[test]
 fn an_animated_camera_is_measured_in_motion() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("scene.glb"), include_bytes!("../../scenes/gallery.glb")).unwrap();
+    let folder = gallery();
     let (_, report) = report(folder.path(), "--modes classic --camera walk --time 2");
     let camera = &report["cameras"][0];
     assert_eq!(camera["motion"], "animated");
     assert!((number(&camera["time"]) - (2.0 + 5.0 / 60.0)).abs() < 1e-9);
+    assert_ne!(camera["modes"]["classic"]["error"], camera["modes"]["classic"]["still_error"]);
+}
+
+#[test]
+fn a_scene_in_play_is_measured_on_the_picture_that_a_sequence_has_at_that_time() {
+    let folder = gallery();
+    let (_, report) = report(folder.path(), "--modes classic --play --camera walk --time 3 --reference-seconds 1e6");
+    let camera = &report["cameras"][0];
+    assert_eq!((&camera["motion"], number(&camera["time"])), (&json!("animated"), 3.0));
+
+    let added = |frames: &str| {
+        let [lit, plain] = ["classic", "off"].map(|mode| {
+            let words = format!(
+                "render scene.glb --size 32x24 --set shadow.size=256 --camera walk --time 3 --set gi.mode={mode} {frames}"
+            );
+            assert!(ssgi(folder.path(), &words.split(' ').collect::<Vec<_>>()).status.success());
+            image::open(folder.path().join("0.exr")).unwrap().into_rgb32f()
+        });
+        let pixels = lit.pixels().zip(plain.pixels()).map(|(lit, plain)| Vec3::from(lit.0) - Vec3::from(plain.0));
+        Radiance { size: UVec2::new(32, 24), pixels: pixels.collect() }
+    };
+    let asset = wgpu_ssgi::asset::load(&folder.path().join("scene.glb"), &Default::default()).unwrap();
+    let (mut offscreen, mut scene) = (Offscreen::new(gpu()), Scene::new(gpu(), asset, &Default::default()).unwrap());
+    let mut studio = Studio { offscreen: &mut offscreen, scene: &mut scene, size: UVec2::new(32, 24) };
+    studio.jump_to(3.0);
+    let (walk, allowance) = (studio.scene.camera("walk").unwrap(), Allowance { seconds: 1e9, samples: 32 });
+    let truth = Truth::trace(&mut studio, walk, &Default::default(), allowance, |_| ()).unwrap();
+    let yardstick = Yardstick::new(&truth.direct, &truth.indirect).unwrap();
+    for (figure, frames) in
+        [("error", "--frames 6 -o %d.exr --fps 60 --duration 0.01"), ("still_error", "--frames 6 -o 0.exr")]
+    {
+        let (found, wanted) =
+            (number(&camera["modes"]["classic"][figure]), yardstick.error(&yardstick.cells(&added(frames))));
+        assert!((found - wanted).abs() < 1e-4, "{figure}: {found} is not {wanted}");
+    }
+}
+
+#[test]
+fn a_scene_plays_before_a_camera_that_stands_still() {
+    let folder = gallery();
+    let (stdout, report) = report(folder.path(), "--modes classic --play --camera hall");
+    let camera = &report["cameras"][0];
+    assert!(stdout.contains("animated, at 2.00 s") && stdout.contains("if still"), "{stdout}");
     assert_ne!(camera["modes"]["classic"]["error"], camera["modes"]["classic"]["still_error"]);
 }
 
@@ -165,6 +213,8 @@ fn bad_input_gets_one_error_and_writes_nothing() {
         ("--modes off --budget-ms 1", 2, "other than off"),
         ("--budget-ms 0", 2, "above 0"),
         ("--reference-seconds nan", 2, "not a number"),
+        ("--play", 1, "needs an animation"),
+        ("--play --time 0", 2, "a later --time"),
         ("--camera back", 1, "front"),
         ("-o scene.glb", 1, "not a folder"),
         ("-o scene.glb/out", 1, "cannot write"),

@@ -30,6 +30,8 @@ const CONFIG: &str = "budget.toml";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "--camera all measures from every camera of the file.")]
+#[command(mut_arg("time", |time| time.default_value_if("play", "true", "2")))]
+#[command(mut_arg("frames", |frames| frames.default_value_if("play", "true", "120")))]
 pub struct CompareArguments {
     /// The folder for the pictures, report.html and report.json
     #[arg(short, long, value_name = "DIR")]
@@ -40,6 +42,9 @@ pub struct CompareArguments {
     /// Frames that each mode renders before it is measured, and is timed over
     #[arg(long, value_name = "N", default_value_t = 64, value_parser = clap::value_parser!(u32).range(1..=4000))]
     frames: u32,
+    /// Play the animation up to --time, at 60 frames a second, and measure there [defaults: --time 2 --frames 120]
+    #[arg(long)]
+    play: bool,
     /// Arrive at the view with the camera moving as in bench
     #[arg(long)]
     sway: bool,
@@ -60,6 +65,9 @@ pub struct CompareArguments {
 }
 
 pub fn run(arguments: &CompareArguments) -> Result<(), Failure> {
+    if arguments.play && arguments.stage.time <= 0.0 {
+        return Err(Failure::Usage("--play ends at --time, and nothing moves before 0; give a later --time".into()));
+    }
     let folder = OutputFolder::new(&arguments.output)?;
     let mut settings = arguments.stage.settings()?;
     // It is the finished, whole light that is measured, whatever a config file shows in the viewer.

@@ -1,5 +1,7 @@
 //! Turns the camera options into shots.
 
+use std::ops::Range;
+
 use super::{CompareArguments, Failure, StageArguments};
 use crate::{
     measure::{
@@ -21,6 +23,11 @@ pub fn opening(stage: &StageArguments) -> StageArguments {
 
 /// A shot for each camera that the options name.
 pub fn shots(studio: &mut Studio, arguments: &CompareArguments) -> Result<Vec<Shot>, Failure> {
+    if arguments.play && studio.scene.animation().is_none() {
+        return Err(Failure::Failed(
+            "--play needs an animation, and the scene has none; --sway moves the camera".into(),
+        ));
+    }
     let (stage, count) = (&arguments.stage, studio.scene.asset().cameras.len());
     if !wants_all(stage) || count == 0 {
         return Ok(vec![shot(studio, arguments, &opening(stage))?]);
@@ -39,27 +46,36 @@ fn camera_name(scene: &Scene, stage: &StageArguments) -> Option<String> {
 }
 
 fn shot(studio: &mut Studio, arguments: &CompareArguments, stage: &StageArguments) -> Result<Shot, Failure> {
+    studio.jump_to(stage.time);
+    let start = Moment { time: stage.time, camera: stage.camera(studio.scene)? };
     let name = camera_name(studio.scene, stage);
-    let mut moment = |frame: u32| {
-        let time = stage.time + f64::from(frame) / FRAMES_PER_SECOND;
-        studio.jump_to(time);
-        stage.camera(studio.scene).map(|camera| Moment { time, camera })
+    let count = i64::from(arguments.frames);
+    let leading_up = 1 - count..1;
+    let mut play = |frames: Range<i64>| {
+        let moment = |frame| stage.play(studio.scene, start.camera, frame, FRAMES_PER_SECOND);
+        frames.map(moment).collect::<Result<Vec<_>, _>>()
     };
-    let played = if name.is_some() { arguments.frames } else { 1 };
-    let mut path = (0..played).map(&mut moment).collect::<Result<Vec<_>, _>>()?;
-    let start = moment(0)?;
+    let mut path = match (arguments.play, &name) {
+        (true, _) => play(leading_up.clone())?,
+        (false, Some(_)) => play(0..count)?,
+        (false, None) => Vec::new(),
+    };
     let pose = |moment: &Moment| (moment.camera.position, moment.camera.rotation);
+    let is_carried = path.iter().any(|moment| pose(moment) != pose(&start));
 
-    let motion = if path.iter().any(|moment| pose(moment) != pose(&start)) {
-        Motion::Animated
-    } else if arguments.sway {
-        let sway = Sway::new(studio.scene, start.camera);
-        path = (1 - i64::from(arguments.frames)..=0).map(|frame| Moment { camera: sway.at(frame), ..start }).collect();
-        Motion::Swaying
-    } else {
-        path = vec![start; arguments.frames as usize];
-        Motion::Still
+    let motion = match (arguments.play || is_carried, arguments.sway) {
+        (true, _) => Motion::Animated,
+        (false, true) => Motion::Swaying,
+        (false, false) => Motion::Still,
     };
+    if motion != Motion::Animated {
+        path = vec![start; arguments.frames as usize];
+    }
+    if arguments.sway && !is_carried {
+        studio.jump_to(start.time);
+        let sway = Sway::new(studio.scene, start.camera);
+        path.iter_mut().zip(leading_up).for_each(|(moment, frame)| moment.camera = sway.at(frame));
+    }
     let end = path.pop().unwrap_or(start);
     Ok(Shot { name: name.unwrap_or_else(|| "view".into()), motion, approach: path, end })
 }

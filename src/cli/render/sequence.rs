@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     cli::{args::positive, stage::Stage},
-    renderer::{Sway, View},
+    renderer::Sway,
 };
 
 const MOST_PICTURES: f64 = 1e7;
@@ -86,8 +86,9 @@ fn render(
     view.first_turn = share.start - earlier;
     let mut progress = report::progress("rendering");
     for frame in first..end {
-        pose(arguments, stage, &mut view, frame)?;
-        view.camera = sway.map_or(view.camera, |sway| sway.at(frame));
+        let moment = arguments.stage.play(&mut stage.scene, stage.camera, frame, arguments.sequence.fps)?;
+        view.camera = sway.map_or(moment.camera, |sway| sway.at(frame));
+        view.picture_number = Some(frame);
         if progressive {
             view.cut();
             (1..arguments.frames).try_for_each(|_| stage.offscreen.sample(&mut stage.scene, &mut view).map(drop))?;
@@ -98,17 +99,6 @@ fn render(
             encoders.save(Picture::all_of(rendered, exports, names.path(number), format))?;
         }
         progress((frame + 1 - first) as f64 / (end - first) as f64);
-    }
-    Ok(())
-}
-
-fn pose(arguments: &RenderArguments, stage: &mut Stage, view: &mut View, frame: i64) -> Result<(), Failure> {
-    stage.scene.set_time(arguments.stage.time + frame as f64 / arguments.sequence.fps);
-    stage.scene.advance();
-    view.picture_number = Some(frame);
-    // The file's cameras move with its animation. One that frames the scene stays, or it would chase the bounds.
-    if arguments.stage.eye.is_none() && !stage.scene.asset().cameras.is_empty() {
-        view.camera = arguments.stage.camera(&stage.scene)?;
     }
     Ok(())
 }

@@ -100,8 +100,9 @@ function showPlot(camera) {
   const rows = Object.entries(camera.modes).map(([label, row]) => ({ label, ...row }));
   // A search's figures are over all cameras, so they belong beside one camera's only if there is no other.
   const trials = (report.cameras.length === 1 && report.budget?.trials.filter((trial) => trial.error !== null)) || [];
+  const { noise } = camera.reference;
   const times = ticks(Math.max(...[...rows, ...trials].map((point) => point.gi_ms)));
-  const errors = ticks(Math.max(...[...rows, ...trials].map((point) => point.error ?? 0)));
+  const errors = ticks(Math.max(noise, ...[...rows, ...trials].map((point) => point.error ?? 0)));
   const { left, right, top, bottom } = AREA;
   /** @param {number} ms */
   const x = (ms) => left + ((right - left) * ms) / Math.max(...times);
@@ -128,6 +129,9 @@ function showPlot(camera) {
       svg("text", { x: left - 9, y: y(error) + 4, "text-anchor": "end" }, `${Number((100 * error).toPrecision(3))}%`),
     ]),
     svg("text", { x: (left + right) / 2, y: bottom + 38, "text-anchor": "middle" }, "GI milliseconds"),
+    svg("rect", { class: "floor", x: left, y: y(noise), width: right - left, height: bottom - y(noise) }),
+    svg("line", { class: "floor", x1: left, x2: right, y1: y(noise), y2: y(noise) }),
+    svg("text", { x: right, y: top - 7, "text-anchor": "end" }, `shaded: the reference's noise, ${percent(noise)}`),
     ...limits.map((at) => svg("line", { class: "limit", x1: at, x2: at, y1: top, y2: bottom })),
     ...trials.map((trial) => dot(trial, 2.5, "#68707a")),
     ...rows.flatMap((row) => [dot(row, row.label === row.mode ? 5 : 3.5, COLORS[row.mode]), caption(row)]),
@@ -138,7 +142,7 @@ function showCamera() {
   const camera = chosenCamera();
   const { noise, samples, seconds, paths_per_second, rays_per_second } = camera.reference;
   byId("reference").textContent =
-    `Camera ${camera.motion}, at ${camera.time.toFixed(2)} s. Path traced with ${samples} samples per pixel in ` +
+    `The view is ${camera.motion}, at ${camera.time.toFixed(2)} s. Path traced with ${samples} samples per pixel in ` +
     `${seconds.toFixed(1)} s (${(paths_per_second / 1e6).toFixed(2)} million paths and ` +
     `${(rays_per_second / 1e6).toFixed(2)} million rays a second). Its noise is ${percent(noise)}: an exact picture ` +
     `would score that error.`;
