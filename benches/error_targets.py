@@ -24,7 +24,7 @@ def mean_checks(trial: Trial, scores: ByMode) -> Iterator[Check]:
     full_hd = trial.scale >= FULL_HD_SCALE
     screen, hybrid = mean(scores["screen"]), mean(scores["hybrid"])
     yield Check(f"screen, mean error, {trial.name}", screen.error, PERCENT, most=0.58)
-    yield Check(f"hybrid, mean error, {trial.name}", hybrid.error, PERCENT, most=0.10 if full_hd else 0.15)
+    yield Check(f"hybrid, mean error, {trial.name}", hybrid.error, PERCENT, most=0.045 if full_hd else 0.15)
     if full_hd:
         yield Check(f"hybrid, mean FLIP, {trial.name}", hybrid.flip, PLAIN, most=0.08)
 

@@ -10,6 +10,7 @@ from truth import COMPARED, HEADLINE, TUNED, Truth
 MODES = ("off", "ambient", "naive", *COMPARED, "reference")
 # Each undoes one of the two optimisations that `classic` has over `naive`.
 UNDONE = ("ssgi.march=world", "ssgi.denoise=2d")
+CLEARLY_FASTER = 0.85
 
 Timings = dict[str, Timing]
 
@@ -34,7 +35,11 @@ def run(program: Program, truth: Truth, report: Report) -> None:
     checks = [
         Check("screen, low, GI time", low["screen"].gi_ms, MS, most=0.12),
         Check("screen, 3840x2160, GI time", large["screen"].gi_ms, MS, most=0.9),
+        Check("hybrid, 3840x2160, GI time", large["hybrid"].gi_ms, MS, most=0.80),
     ]
+    for mode in TUNED:
+        share = low[mode].gi_ms / timings[mode].gi_ms
+        checks.append(Check(f"{mode}, low, GI time against medium", share, TIMES, most=CLEARLY_FASTER))
     report.checks("Targets at other settings", checks)
 
 
@@ -59,7 +64,7 @@ def show_optimisations(report: Report, timings: Timings) -> None:
 
 
 def headline_checks(timings: Timings) -> Iterator[Check]:
-    for mode, ms, share, megabytes in (("screen", 0.20, 0.5, 64), ("hybrid", 0.45, 1.25, 128)):
+    for mode, ms, share, megabytes in (("screen", 0.15, 0.5, 64), ("hybrid", 0.29, 1.25, 128)):
         own = timings[mode]
         yield Check(f"{mode}, GI time", own.gi_ms, MS, most=ms)
         yield Check(f"{mode}, GI time against classic", own.gi_ms / timings["classic"].gi_ms, TIMES, most=share)

@@ -13,6 +13,7 @@ from pathlib import Path
 import accuracy
 import cases
 import modes
+import play
 import reference
 import scaling
 import sequences
@@ -25,6 +26,7 @@ Section = Callable[[Program, Truth, Report], None]
 
 SECTIONS: dict[str, Section] = {
     "modes": modes.run,
+    "play": play.run,
     "cases": cases.run,
     "errors": accuracy.run,
     "settling": settling.run,
@@ -37,7 +39,7 @@ SECTIONS: dict[str, Section] = {
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path, help="a release build of ssgi")
-    parser.add_argument("shared", type=Path, help="the folder that holds truth/ and scenes/")
+    parser.add_argument("shared", type=Path, help="the folder that holds truth/, play/ and scenes/")
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)} (default: all)")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here, after each table")
     args = parser.parse_intermixed_args()

@@ -12,6 +12,8 @@ from statistics import fmean
 
 from program import Failure, Shot, output_of
 
+# The folders of the two suites: still views, and scenes in play.
+STILL, PLAY = "truth", "play"
 HEADLINE = "sponza-nave"
 SIZE = (640, 360)
 # The scale at which `score.py` renders 1920x1080.
@@ -58,24 +60,22 @@ def mean(scores: ByCase) -> Score:
 
 
 class Truth:
-    def __init__(self, binary: Path, shared: Path, names: Sequence[str] = ()) -> None:
-        """`names` chooses among the cases; by default all are scored."""
+    def __init__(self, binary: Path, shared: Path, names: Sequence[str] = (), suite: str = STILL) -> None:
+        """`names` chooses among the suite's cases; by default all are scored."""
         self.binary = binary
         self.shared = shared
-        self.folder = shared / "truth"
+        self.folder = shared / suite
         self.cases = json.loads((self.folder / "cases.json").read_text())
         if unknown := [name for name in names if name not in self.cases]:
             raise Failure(f"there is no case {unknown[0]}; choose from {', '.join(self.cases)}")
         self.names: list[str] = [name for name in self.cases if name in names or not names]
 
-    @property
-    def is_complete(self) -> bool:
-        return len(self.names) == len(self.cases)
-
     def shot(self, name: str) -> Shot:
-        """A case with its camera and sky, at 1920x1080."""
+        """A case with its camera, moment and sky, at 1920x1080."""
         case = self.cases[name]
-        shot = Shot(self.folder / case["scene"], ("--camera", case["camera"]))
+        shot = Shot(self.folder / case["scene"], ("--camera", case["camera"], "--time", str(case.get("time", 0))))
+        if "env" in case:
+            return shot.plus("--env", str(self.folder / case["env"]))
         return shot.setting("sky.mode=uniform", "sky.color=" + ",".join(map(str, case["sky"])))
 
     def score(self, trials: Sequence[Trial], workers: int = MOST_WORKERS) -> dict[Trial, ByMode]:
@@ -96,6 +96,6 @@ class Truth:
         environment = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "scores.json")
-            script = self.folder / "score.py"
-            output_of([sys.executable, script, self.binary, name, *trial.words(), "--json", file], environment)
+            script = [sys.executable, self.shared / STILL / "score.py", "--cases", self.folder / "cases.json"]
+            output_of([*script, self.binary, name, *trial.words(), "--json", file], environment)
             return {mode: Score(**scores[name]) for mode, scores in json.loads(file.read_text()).items()}

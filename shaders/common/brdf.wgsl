@@ -14,6 +14,8 @@ struct Surface {
 
 // Keeps a perfect mirror's lobe within single precision.
 const LEAST_ALPHA = 1e-3;
+// Keeps a light straight behind the surface from giving 0 / 0.
+const LEAST_LOBE_DIVISOR = 1e-36;
 
 fn ggx_alpha(surface: Surface) -> f32 {
     return max(square(surface.roughness), LEAST_ALPHA);
@@ -24,21 +26,62 @@ fn schlick(cosine: f32) -> f32 {
     return square(m * m) * m;
 }
 
-// `halfway` is the sum of the directions to the eye and the light. Its part along the surface keeps its precision near
-// the peak, where a cosine would not.
-fn ggx_distribution(normal: vec3f, halfway: vec3f, alpha: f32) -> f32 {
+// The sum of the directions to the eye and the light, by its parts along the normal and the surface. The latter keeps
+// its precision near the peak, where a cosine would not.
+struct Halfway {
+    height: f32,
+    aside_squared: f32,
+    length_squared: f32,
+}
+
+fn split_halfway(normal: vec3f, halfway: vec3f) -> Halfway {
     let height = dot(normal, halfway);
-    let along = halfway - normal * height;
-    return square(alpha * dot(halfway, halfway) / (dot(along, along) + square(alpha * height))) * (1.0 / PI);
+    let aside = halfway - normal * height;
+    return Halfway(height, dot(aside, aside), dot(aside, aside) + height * height);
+}
+
+// GGX's distribution over alpha² / pi, as a numerator and a denominator.
+fn ggx_fraction(halfway: Halfway, alpha: f32) -> vec2f {
+    let spread = halfway.aside_squared + alpha * alpha * square(halfway.height);
+    return vec2f(square(halfway.length_squared), square(spread));
+}
+
+fn ggx_distribution(normal: vec3f, halfway: vec3f, alpha: f32) -> f32 {
+    let fraction = ggx_fraction(split_halfway(normal, halfway), alpha);
+    return alpha * alpha / PI * fraction.x / (fraction.y + LEAST_LOBE_DIVISOR);
 }
 
 fn smith_root(cosine: f32, alpha: f32) -> f32 {
     return sqrt(mix(cosine * cosine, 1.0, alpha * alpha));
 }
 
+// The inverse of the masking-shadowing term, times 2 (n·v)(n·l).
+fn smith_divisor(n_v: f32, n_l: f32, alpha: f32) -> f32 {
+    return n_l * smith_root(n_v, alpha) + n_v * smith_root(n_l, alpha);
+}
+
 // The masking-shadowing term over 4 (n·v)(n·l).
 fn ggx_visibility(n_v: f32, n_l: f32, alpha: f32) -> f32 {
-    return 0.5 / (n_l * smith_root(n_v, alpha) + n_v * smith_root(n_l, alpha));
+    return 0.5 / smith_divisor(n_v, n_l, alpha);
+}
+
+// What a surface reflects of light of this irradiance, in three parts that can be summed over many lights before
+// `weigh_parts` colours them: the diffuse, the specular, and the specular times Schlick's weight.
+fn reflected_parts(surface: Surface, to_eye: vec3f, to_light: vec3f, irradiance: f32) -> vec3f {
+    let halfway = split_halfway(surface.normal, to_eye + to_light);
+    let n_v = dot(surface.normal, to_eye);
+    let n_l = saturate(halfway.height - n_v);
+    let alpha = ggx_alpha(surface);
+    let fraction = ggx_fraction(halfway, alpha);
+    let grazing = schlick(0.5 * sqrt(halfway.length_squared));
+    let arriving = irradiance * n_l;
+    let lobe = arriving * (fraction.x / (fraction.y * smith_divisor(max(n_v, 1e-4), n_l, alpha) + LEAST_LOBE_DIVISOR));
+    return vec3f(arriving * (1.0 - surface.f90 * grazing), lobe, lobe * grazing);
+}
+
+fn weigh_parts(surface: Surface, diffuse: vec3f, specular: vec3f, grazing: vec3f) -> vec3f {
+    let lobe = surface.f0 * (specular - grazing) + surface.f90 * grazing;
+    return (surface.albedo * diffuse + lobe * (0.5 * square(ggx_alpha(surface)))) * (1.0 / PI);
 }
 
 // The BRDF times the cosine of the light.
@@ -48,14 +91,8 @@ fn reflectance(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
 
 // The same for a light that is known to be above the surface.
 fn facing_reflectance(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
-    let n_l = dot(surface.normal, to_light);
-    let halfway = to_eye + to_light;
-    let alpha = ggx_alpha(surface);
-    let grazing = schlick(0.5 * length(halfway));
-    let lobe = ggx_distribution(surface.normal, halfway, alpha)
-        * ggx_visibility(max(dot(surface.normal, to_eye), 1e-4), n_l, alpha) * n_l;
-    let glancing = surface.f90 * grazing;
-    return surface.albedo * ((1.0 - glancing) * n_l * (1.0 / PI)) + surface.f0 * (lobe - lobe * grazing) + lobe * glancing;
+    let parts = reflected_parts(surface, to_eye, to_light, 1.0);
+    return weigh_parts(surface, parts.xxx, parts.yyy, parts.zzz);
 }
 
 // The share of uniform light that the specular lobe reflects. These are our own rational fits to its two split-sum

@@ -8,7 +8,11 @@ import package::common::{
     packing::unpack_rgb9e5,
     view::{direction_to_eye, is_sky, to_world, turn_to_world, view, view_position},
 };
-import package::passes::light_tiles::{BATCH, HAND, TILE, cull_batch, deal_hand, light_in_hand, measure_tile, reaching};
+import package::passes::{
+    lamp_crowd::crowd_light,
+    lamp_probes::place_probes,
+    light_tiles::{BATCH, HAND, TILE, cull_batch, deal_hand, light_in_hand, measure_tile, reaching},
+};
 import package::scene::{
     lights::lighting,
     shadows::{LEAST_LIT_ROUGHNESS, lamp_light, may_light, shadowed_light, sun_light},
@@ -22,13 +26,15 @@ var lit: texture_storage_2d<rgba16float, write>;
 @if(tiled)
 fn tile_lamps(thread: u32, tile: vec2u, depth: f32, surface: Surface, position: vec3f, flat_normal: vec3f, to_eye: vec3f) -> vec3f {
     measure_tile(thread, depth);
+    @if(crowded) place_probes(thread, depth, position, flat_normal, to_eye);
     var radiance = vec3f(0.0);
     for (var first = 0u; lighting.sun_count + first < lighting.light_count; first += BATCH) {
         let count = cull_batch(thread, tile, first);
         for (var start = 0u; start < count; start += HAND) {
             let dealt = min(count - start, HAND);
             deal_hand(thread, start, dealt);
-            for (var place = 0u; place < dealt; place++) {
+            @if(crowded) radiance += crowd_light(thread, start, dealt, surface, position, flat_normal, to_eye);
+            @if(!crowded) for (var place = 0u; place < dealt; place++) {
                 let light = light_in_hand(place);
                 if may_light(light, position, surface.normal) {
                     radiance += lamp_light(light, reaching[start + place], surface, position, flat_normal, to_eye);

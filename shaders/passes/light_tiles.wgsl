@@ -9,7 +9,9 @@ const BATCH = TILE * TILE;
 const BATCH_WORDS = BATCH / 32u;
 // The lamps that remain are copied to shared memory, because each read of a storage buffer checks its bounds at more
 // cost than the test that rejects a lamp. Room for more than this would let fewer workgroups run at once.
-const HAND = 64u;
+@if(!crowded) const HAND = 64u;
+// A crowd's lamps are weighed against the others of their hand, so there a larger one saves more than it costs.
+@if(crowded) const HAND = 128u;
 
 // The bits of the nearest and the farthest depth: positive floats order as their bits do.
 var<workgroup> tile_near: atomic<u32>;
@@ -36,6 +38,9 @@ fn measure_tile(thread: u32, depth: f32) {
 fn reaches_tile(light: Light, tile: vec2u) -> bool {
     let near = bitcast<f32>(atomicLoad(&tile_near));
     let far = bitcast<f32>(atomicLoad(&tile_far));
+    if light.inverse_range == 0.0 {
+        return near <= far;
+    }
     let left_bottom = vec2f(vec2u(tile.x, tile.y + 1u) * TILE);
     let right_top = vec2f(vec2u(tile.x + 1u, tile.y) * TILE);
     let low = min(view_position(left_bottom, near), view_position(left_bottom, far));

@@ -38,14 +38,19 @@ fn sun_arrival(light: Light) -> Arrival {
     return Arrival(-light.direction, UNBOUNDED, light.intensity);
 }
 
+// The share of a lamp's light that its cone and its range let through.
+fn lamp_beam(light: Light, to_light: vec3f, distance_squared: f32) -> f32 {
+    let window = saturate(1.0 - square(distance_squared * square(light.inverse_range)));
+    return window * square(saturate(light.spot_offset - dot(light.direction, to_light) * light.spot_scale));
+}
+
 fn lamp_arrival(light: Light, position: vec3f) -> Arrival {
     let offset = light.position - position;
     let distance_squared = dot(offset, offset);
     let nearness = inverseSqrt(max(distance_squared, 1e-20));
     let to_light = offset * nearness;
-    let window = saturate(1.0 - square(distance_squared * square(light.inverse_range)));
-    let cone = saturate(light.spot_offset - dot(light.direction, to_light) * light.spot_scale);
-    return Arrival(to_light, distance_squared * nearness, light.intensity * (window * square(cone * nearness)));
+    let falloff = lamp_beam(light, to_light, distance_squared) * square(nearness);
+    return Arrival(to_light, distance_squared * nearness, light.intensity * falloff);
 }
 
 fn light_arrival(index: u32, position: vec3f) -> Arrival {

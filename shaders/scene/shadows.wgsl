@@ -102,6 +102,15 @@ fn may_light(light: Light, position: vec3f, normal: vec3f) -> bool {
     return max(dot(offset, offset) * square(light.inverse_range) - 1.0, -dot(offset, normal)) < 0.0;
 }
 
+// The share of a lamp that a surface sees: all of it, if the lamp has no shadow map.
+fn lamp_shadow(light: Light, lamp: u32, position: vec3f, flat_normal: vec3f, to_light: vec3f) -> f32 {
+    @if(!lamps) return 1.0;
+    @if(lamps) {
+        let visibility = lamp_visibility(light, lamp, position, lift_for(flat_normal, to_light));
+        return select(1.0, visibility, lamp < shadows.shadowed_lamps);
+    }
+}
+
 // The radiance from a lamp that passed that test. `lamp` counts from the first light that is no sun.
 fn lamp_light(light: Light, lamp: u32, surface: Surface, position: vec3f, flat_normal: vec3f, to_eye: vec3f) -> vec3f {
     let arrival = lamp_arrival(light, position);
@@ -109,8 +118,7 @@ fn lamp_light(light: Light, lamp: u32, surface: Surface, position: vec3f, flat_n
         return vec3f(0.0);
     }
     // With no branch from here on, the BRDF is worked out while the shadow map's texels are on their way.
-    var visibility = 1.0;
-    @if(lamps) visibility = select(1.0, lamp_visibility(light, lamp, position, lift_for(flat_normal, arrival.to_light)), lamp < shadows.shadowed_lamps);
+    let visibility = lamp_shadow(light, lamp, position, flat_normal, arrival.to_light);
     return arrival.irradiance * facing_reflectance(surface, to_eye, arrival.to_light) * visibility;
 }
 
