@@ -112,6 +112,10 @@ fn surface_weight(tap: u32, offset: i32, normal: vec3f, plane: vec3f) -> f32 {
 
 // `guide` is that of the thread's own cell.
 fn blur(cell: vec2i, guide: Guide, thread: u32) -> Sample {
+    var sum: Sample;
+    if is_sky(guide.depth) {
+        return sum;
+    }
     let centre = thread + (thread / BLUR_LENGTH * 2u + 1u) * u32(BLUR_RADIUS);
     let plane = plane_terms(cell, guide);
     let sigma = sigma_of(guide.blur);
@@ -121,7 +125,6 @@ fn blur(cell: vec2i, guide: Guide, thread: u32) -> Sample {
     let roughness = blur_leans[centre].w;
     let level = blur_levels[centre];
     let edge = -level.y * EDGE * pow(4.0 / sigma, EDGE_SIGMA);
-    var sum: Sample;
     var moments = vec3f(0.0);
     for (var offset = -BLUR_RADIUS; offset <= BLUR_RADIUS; offset++) {
         let tap = u32(i32(centre) + offset);

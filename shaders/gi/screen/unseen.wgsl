@@ -17,6 +17,7 @@ const SURVEYS_PER_THREAD = SURVEY_SIDE * SURVEY_SIDE / REDUCE_THREADS;
 // what is out of view, and rays find it where it is.
 const MOST_TYPICAL = 3.0;
 // This share of the arithmetic mean is added under the geometric one, which black would otherwise bring to zero.
+const BORDER_POWER = 6.0;
 const SURVEY_FLOOR = 0.05;
 
 fn unseen_radiance() -> vec3f {
@@ -31,22 +32,24 @@ fn survey_screen(thread: u32) {
     for (var index = 0u; index < SURVEYS_PER_THREAD; index++) {
         let place = index * REDUCE_THREADS + thread;
         let surfel = load_surfel((vec2f(vec2u(place % SURVEY_SIDE, place / SURVEY_SIDE)) + 0.5) * spacing, level_for(spacing.y));
-        samples[index] = vec4f(unpack_rgb9e5(surfel.radiance), 1.0) * f32(!is_sky(-surfel.position.z));
+        let from_middle = abs((vec2f(vec2u(place % SURVEY_SIDE, place / SURVEY_SIDE)) + 0.5) / f32(SURVEY_SIDE) * 2.0 - 1.0);
+        let weight = pow(max(from_middle.x, from_middle.y), BORDER_POWER) * f32(!is_sky(-surfel.position.z));
+        samples[index] = vec4f(unpack_rgb9e5(surfel.radiance), 1.0) * weight;
         sum += samples[index];
     }
     let total = workgroup_sum(thread, sum);
-    let count = max(total.a, 1.0);
+    let count = max(total.a, 1e-9);
     let least = SURVEY_FLOOR * luminance(total.rgb) / count + 1e-20;
 
     var logs = 0.0;
     for (var index = 0u; index < SURVEYS_PER_THREAD; index++) {
-        logs += log2(luminance(samples[index].rgb) + least) * samples[index].a;
+        logs += log2(luminance(samples[index].rgb) / max(samples[index].a, 1e-20) + least) * samples[index].a;
     }
     let most = MOST_TYPICAL * exp2(workgroup_sum(thread, vec4f(logs)).x / count);
 
     sum = vec4f(0.0);
     for (var index = 0u; index < SURVEYS_PER_THREAD; index++) {
-        sum += samples[index] * min(1.0, most / (luminance(samples[index].rgb) + 1e-20));
+        sum += samples[index] * min(1.0, most * samples[index].a / (luminance(samples[index].rgb) + 1e-20));
     }
     let typical = workgroup_sum(thread, sum) / count;
     if thread == 0u {
