@@ -78,7 +78,7 @@ cvars! {
     /// Feeds last frame's indirect light back in, for further bounces in `screen` and `hybrid`.
     BOUNCES "ssgi.bounces": bool = |_| true;
     /// Radiance of what `screen` cannot see, as a share of the typical radiance on the screen. 0 makes it black.
-    UNSEEN "ssgi.unseen": f32 [Float 0.0 to 1.0] = |_| 0.9;
+    UNSEEN "ssgi.unseen": f32 [Float 0.0 to 1.0] = |_| 0.95;
     /// Surfaces rougher than this cast no glossy ray and reflect the diffuse light. `naive` and `classic` always cast
     /// one.
     MAX_ROUGHNESS "ssgi.max_roughness": f32 [Float 0.0 to 1.0] = |s| by_chain(s, 0.7, 0.7, 0.45);

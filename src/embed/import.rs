@@ -29,7 +29,7 @@ pub(super) fn import(graph: &mut Graph, frame: &HostFrame, info: ViewInfo) -> (I
         AmbientLight::Texture(texture) => Ambient::Texture(graph.import("ambient", texture)),
         AmbientLight::Sky { map, tint } => Ambient::Sky(Sky { map: graph.import("sky", map), tint: tint.into() }, None),
     };
-    (Inputs { gbuffer, direct: graph.import("lit", frame.lit) }, ambient)
+    (Inputs { gbuffer, direct: graph.import("lit", frame.lit), emission: None }, ambient)
 }
 
 /// `None` if the host stores everything as the renderer does.

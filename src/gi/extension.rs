@@ -10,7 +10,7 @@ use super::{
 use crate::{
     cvar::{GiMode, vars},
     frame::{Extension, Frame, InjectionPoint},
-    graph::{Graph, Pass},
+    graph::{Graph, Pass, Texture},
     scene::{Lighting, Shadows, Tracer},
 };
 
@@ -28,6 +28,10 @@ impl WorldInputs {
     }
 }
 
+/// See [`Inputs::emission`]. The renderer [shares](Frame::share) it.
+#[derive(Clone, Copy, Debug)]
+pub struct Emission(pub Texture);
+
 /// Adds the indirect light of `gi.mode` to scene colour.
 #[derive(Clone, Copy, Debug)]
 pub struct GiExtension;
@@ -38,7 +42,8 @@ impl Extension for GiExtension {
         else {
             return;
         };
-        let (inputs, settings) = (Inputs { gbuffer, direct }, frame.settings);
+        let emission = frame.shared::<Emission>().map(|emission| emission.0);
+        let (inputs, settings) = (Inputs { gbuffer, direct, emission }, frame.settings);
         let output = if settings.get(vars::VIEW_SHOW) == "indirect" { Output::Indirect } else { Output::Combined };
         frame.color = Some(match (settings.get(vars::GI_MODE), frame.shared::<WorldInputs>()) {
             (GiMode::Off, _) => direct,

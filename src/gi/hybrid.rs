@@ -4,8 +4,8 @@ use glam::UVec2;
 
 use super::{Inputs, Output, WorldInputs, screen::Chain};
 use crate::{
-    cvar::{Settings, vars},
-    graph::{Graph, Texture},
+    cvar::{Denoise, Settings, vars},
+    graph::{Buffer, Graph, Pass, Texture},
 };
 
 /// The shape of the buffer that `gi/hybrid/cache.wgsl` declares.
@@ -13,8 +13,10 @@ const CACHE_CELLS: u32 = 65_536;
 const CACHE_BYTES: u64 = 16 + (4 + 80) * CACHE_CELLS as u64;
 const PATCH_POINTS: u32 = 2048;
 const RECORD_BYTES: u64 = 16;
-/// `block_of` in `gi/hybrid/world.wgsl` deals out squares of this many blocks each way.
-const TRACE_TILE: u32 = 32;
+/// `block_of` in `gi/hybrid/world.wgsl` deals out tiles of this many blocks.
+const TRACE_TILE: UVec2 = UVec2::new(16, 8);
+/// A workgroup of `gi/hybrid/denoise_x.wgsl`.
+const FILTER_TILE: UVec2 = UVec2::new(64, 2);
 
 crate::gpu_struct! {
     /// See `gi/hybrid/world.wgsl`.
@@ -46,13 +48,36 @@ impl WorldUniform {
 
     /// Threads per job, and jobs: see `gi/hybrid/trace.wgsl`.
     fn threads(&self) -> UVec2 {
-        let tiled = self.blocks.map(|count| count.next_multiple_of(TRACE_TILE)).element_product();
+        let tiled = ((self.blocks + TRACE_TILE - 1) / TRACE_TILE * TRACE_TILE).element_product();
         UVec2::new(tiled.max(PATCH_POINTS + self.cache_rays), 3 + self.block_size.element_product())
     }
 
     /// Each cache ray has an order, a result and a hit; each block has a diffuse and a glossy hit.
     fn record_bytes(&self) -> u64 {
         RECORD_BYTES * u64::from(self.first_patch + 4 * PATCH_POINTS)
+    }
+}
+
+/// The buffers that `gi/hybrid/cache.wgsl` and `gi/hybrid/world.wgsl` declare.
+struct Cache {
+    uniform: Buffer,
+    cells: Buffer,
+    records: Buffer,
+}
+
+impl Cache {
+    fn new(graph: &mut Graph, params: &WorldUniform) -> Self {
+        // The cells point into the records, so the two start anew together.
+        let name = |part| format!("gi/cache/{part} ({}x{}, {})", params.blocks.x, params.blocks.y, params.cache_rays);
+        Self {
+            uniform: graph.uniform(params),
+            cells: graph.kept_buffer(name("cells"), CACHE_BYTES).resource,
+            records: graph.kept_buffer(name("records"), params.record_bytes()).resource,
+        }
+    }
+
+    fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
+        pass.read("world", self.uniform).modify("cache", self.cells).modify("ray_records", self.records)
     }
 }
 
@@ -66,34 +91,27 @@ pub fn hybrid(
 ) -> Texture {
     graph.gi(|graph| {
         let (chain, raw) = Chain::prepare(graph, inputs, settings, None).for_world_rays(graph);
-        trace(graph, &chain, world, settings);
-        chain.finish(graph, raw, settings, output)
+        let params = WorldUniform::new(chain.size(), settings);
+        let cache = Cache::new(graph, &params);
+        graph
+            .compute("gi/hybrid/trace")
+            .feature("coarse_hits", true)
+            .feature("spots", world.lighting.spot_count > 0)
+            .with(|pass| chain.bind_world_rays(pass))
+            .with(|pass| world.bind(pass))
+            .with(|pass| cache.bind(pass))
+            .dispatch(params.threads());
+
+        let filters = settings.get(vars::DENOISE) != Denoise::Off;
+        let update_rows = CACHE_CELLS.div_ceil(chain.size().x.next_multiple_of(FILTER_TILE.x) * FILTER_TILE.y);
+        graph
+            .compute("gi/hybrid/denoise_x")
+            .feature("unfiltered", !filters)
+            .with(|pass| chain.bind_denoise_x(pass, raw))
+            .with(|pass| cache.bind(pass))
+            .dispatch(chain.size() + UVec2::Y * update_rows * FILTER_TILE.y);
+        let after_x = chain.after_x(graph);
+        let accumulated = chain.accumulate(graph, after_x, filters);
+        chain.composite(graph, accumulated, output)
     })
-}
-
-fn trace(graph: &mut Graph, chain: &Chain, world: &WorldInputs, settings: &Settings) {
-    let params = WorldUniform::new(chain.size(), settings);
-    let uniform = graph.uniform(&params);
-    // The cells point into the records, so the two start anew together.
-    let name = |part: &str| format!("gi/cache/{part} ({}x{}, {})", params.blocks.x, params.blocks.y, params.cache_rays);
-    let cache = graph.kept_buffer(name("cells"), CACHE_BYTES).resource;
-    let records = graph.kept_buffer(name("records"), params.record_bytes()).resource;
-
-    graph
-        .compute("gi/hybrid/trace")
-        .feature("coarse_hits", true)
-        .read("world", uniform)
-        .feature("spots", world.lighting.spot_count > 0)
-        .with(|pass| chain.bind_world_rays(pass))
-        .with(|pass| world.bind(pass))
-        .modify("cache", cache)
-        .modify("ray_records", records)
-        .dispatch(params.threads());
-    graph
-        .compute("gi/hybrid/update_cache")
-        .read("world", uniform)
-        .with(|pass| chain.bind(pass))
-        .modify("cache", cache)
-        .modify("ray_records", records)
-        .dispatch(UVec2::new(CACHE_CELLS, 1));
 }

@@ -10,7 +10,7 @@ pub mod reference;
 pub mod screen;
 
 #[cfg(feature = "scene")]
-pub use extension::{GiExtension, WorldInputs};
+pub use extension::{Emission, GiExtension, WorldInputs};
 
 use glam::Vec3;
 
@@ -25,6 +25,8 @@ pub struct Inputs {
     pub gbuffer: GBuffer,
     /// Pre-exposed direct light and emission, laid out as the GBuffer is.
     pub direct: Texture,
+    /// The emission within `direct`, as RGB9E5 in an integer texture. Without it nothing is known to glow.
+    pub emission: Option<Texture>,
 }
 
 /// What a mode's last pass writes.

@@ -4,7 +4,7 @@ use super::{RenderError, extensions::Extensions, view::FrameStart};
 use crate::{
     cvar::{GiMode, vars},
     frame::{Frame, FrameView, InjectionPoint},
-    gi::{WorldInputs, screen::Ambient},
+    gi::{Emission, WorldInputs, screen::Ambient},
     graph::{Exposed, Graph},
     passes::{
         direct::direct,
@@ -50,6 +50,9 @@ pub(super) fn declare(
     let casting = if mode == GiMode::Reference { &[] } else { illumination.lights.as_slice() };
     let shadows = shadows(graph, scene, casting, &info.eye, settings.get(vars::SHADOW_SIZE));
     let mut color = direct(graph, &surfaces, emission, &lighting, &shadows);
+    if scene.emits() {
+        frame.share(Emission(emission));
+    }
     share_gi_inputs(graph, &mut frame, scene, start, lighting, shadows.clone());
 
     let mut pass_on = |point, graph: &mut Graph, color| {

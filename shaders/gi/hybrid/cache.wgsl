@@ -24,7 +24,6 @@ const BOUNCE_FRAMES = 2u;
 const RECORD_BITS = 22u;
 const MOST_PRIORITY = 1023.0;
 const PRIORITY_PER_STOP = 32.0;
-const WEIGHTED = true;
 // As a ray's record: it reads the cache and leaves it as it is.
 const NO_RECORD = 0xffffffffu;
 // A ray from the screen adds this to the `visits` of the cell that it hits.
@@ -181,7 +180,7 @@ fn visit_cell(slot: u32, ray: u32, expiry: u32, importance: f32) {
     if slot == NO_SLOT {
         return;
     }
-    atomicMax(&cache.cells[slot].claim, claim_of(select(1.0, importance, WEIGHTED), ray));
+    atomicMax(&cache.cells[slot].claim, claim_of(importance, ray));
     atomicMax(&cache.cells[slot].expiry, expiry);
     atomicAdd(&cache.cells[slot].visits, u32(importance * VISIT + random()));
 }

@@ -46,7 +46,8 @@ const MOST_SHINY_ROUGHNESS = 0.65;
 const MOST_REFLECTIONS = 2u;
 // A ray takes the screen's radiance when its hit lies within this many cells' widths of the surface there.
 const ON_SCREEN_CELLS = 3.0;
-const SCREEN_HITS = true;
+const X_VISIT = 1.0;
+const X_NOSHADE = false;
 
 struct WorldRay {
     origin: vec3f,
@@ -82,9 +83,9 @@ fn further_bounces(ray: WorldRay, outward: vec3f, distance: f32) -> vec3f {
     let size = cache_cell_size(ray.origin, tracer.scene_radius);
     let visits = ray.record != NO_RECORD;
     let slot = cell_at(ray.origin, outward, size, visits && ray.expiry > view.frame + BOUNCE_FRAMES);
-    if visits {
+    if visits && (ray.home != NO_SLOT || cached_light(slot).a < 1.0 || random() < X_VISIT) {
         record_hit(ray.record, ray.origin, outward);
-        visit_cell(slot, ray.record, ray.expiry, ray.importance);
+        visit_cell(slot, ray.record, ray.expiry, ray.importance / select(1.0, X_VISIT, ray.home == NO_SLOT));
         offer_wall(ray.home, ray.record, distance / size);
     }
     var light = cached_light(slot);
@@ -154,6 +155,7 @@ fn follow(first: WorldRay) -> vec4f {
             radiance += throughput * sky * chance_weight(ray, sky_density(ray.direction));
             break;
         }
+        if X_NOSHADE { return vec4f(hit.weights, hit.distance, 1.0); }
         let point = surface_point(hit_corners(hit), hit.weights);
         if !hit.front && materials[point.material].double_sided == 0u {
             break;
@@ -172,7 +174,7 @@ fn follow(first: WorldRay) -> vec4f {
 
         // The screen knows the light better than the cache does, but not which part of it a shadow ray has brought.
         let aimed_at = ray.density > 0.0 && (max3(materials[point.material].emissive) > 0.0 || is_in_a_patch(point.position));
-        if !shiny && !aimed_at && (SCREEN_HITS || !diffuse) {
+        if !shiny && !aimed_at {
             let seen = radiance_on_screen(point.position, outward);
             if seen.a > 0.0 {
                 radiance += throughput * seen.rgb;

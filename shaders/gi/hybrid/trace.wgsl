@@ -15,7 +15,7 @@ import package::gi::{
         patches::{PATCH_POINTS, make_patch_point},
         sample::{Rays, SHARP_ROUGHNESS, diffuse_light, store_no_sample, store_sample},
         shade::{WorldRay, follow},
-        world::{STRATA, block_of, cell_in_block, stratified, world},
+        world::{TRACE_THREADS, block_of, cell_in_block, world},
     },
     screen::{
         chain::{clamp_cell, guide_position, load_guide},
@@ -35,6 +35,15 @@ const DIFFUSE_JOB = 2u;
 const CELL_JOB = 3u;
 // A ray starts this many pixels' widths off its surface, clear of the depth buffer's rounding.
 const START_PIXELS = 0.1;
+
+const X_NEAR = true;
+const PLAIN_NOISY = 8;
+const AIMED_NOISY = 13;
+// A tile whose mean blur is no more than this casts half its rays. A shadow ray doubles what each costs.
+@if(sampled_emitters || spots || sampled_sky) const NOISY_BLUR = AIMED_NOISY;
+@if(!(sampled_emitters || spots || sampled_sky)) const NOISY_BLUR = PLAIN_NOISY;
+
+var<workgroup> tile_noise: atomic<i32>;
 
 struct Job {
     ray: WorldRay,
@@ -67,11 +76,11 @@ fn cache_job(index: u32) -> Job {
     return job;
 }
 
-fn screen_job(kind: u32, block: vec2u, cell: vec2i) -> Job {
+fn screen_job(kind: u32, block: vec2u, cell: vec2i, rests: bool) -> Job {
     let guide = load_guide(cell);
     var job: Job;
-    let glossy = kind != CELL_JOB && guide.roughness < select(SHARP_ROUGHNESS, MATTE, kind == GLOSSY_JOB);
-    job.wanted = !is_sky(guide.depth) && (kind == DIFFUSE_JOB || glossy);
+    let glossy = kind != CELL_JOB && guide.roughness < select(SHARP_ROUGHNESS, MATTE, kind == GLOSSY_JOB && !rests);
+    job.wanted = !is_sky(guide.depth) && select(glossy, !rests, kind == DIFFUSE_JOB);
     if job.wanted {
         seed_random(vec2u(cell), 2u * view.frame + u32(kind == DIFFUSE_JOB));
         let u = spread_noise(hilbert_index(block) + 4096u * kind, view.frame);
@@ -88,9 +97,8 @@ fn screen_job(kind: u32, block: vec2u, cell: vec2i) -> Job {
         job.ray.importance = 1.0;
         job.ray.home = NO_SLOT;
         job.ray.guess = pack_rgb9e5(unpack_history(textureLoad(past_history, cell, 0)).diffuse);
-        let place = select(stratified(block), u.xy, STRATA == 1u);
         if kind == DIFFUSE_JOB {
-            job.ray.direction = sample_cosine(job.normal, place);
+            job.ray.direction = sample_cosine(job.normal, u.xy);
             job.ray.roughness = -1.0;
         } else {
             let lobe = Surface(job.normal, guide.roughness, vec3f(0.0), vec3f(1.0), 1.0);
@@ -115,9 +123,34 @@ fn cast_rays(job: Job) -> Rays {
     return rays;
 }
 
-@compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    let kind = id.y;
+// Whether a tile is noisy enough for rays from both of its colours. Every thread of the workgroup calls this.
+fn is_noisy(cell: vec2i, thread: u32) -> bool {
+    let guide = load_guide(clamp_cell(cell));
+    if thread == 0u {
+        atomicStore(&tile_noise, 0);
+    }
+    workgroupBarrier();
+    if !is_sky(guide.depth) {
+        atomicAdd(&tile_noise, i32(guide.blur) - NOISY_BLUR);
+    }
+    workgroupBarrier();
+    return atomicLoad(&tile_noise) > 0;
+}
+
+@compute @workgroup_size(TRACE_THREADS)
+fn main(
+    @builtin(global_invocation_id) id: vec3u,
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    let kind = group.y;
+    let block = block_of(group.x, thread);
+    let cell = cell_in_block(block, max(kind, CELL_JOB) - CELL_JOB);
+    let inside = all(cell == clamp_cell(cell));
+    var rests = false;
+    if (kind == DIFFUSE_JOB || kind == GLOSSY_JOB) && (group.x & 1u) == 1u {
+        rests = !is_noisy(cell, thread);
+    }
     if kind == CACHE_JOB && id.x < PATCH_POINTS {
         if id.x == 0u {
             let counters = &cache.counters[view.frame & 1u];
@@ -130,17 +163,14 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
         return;
     }
-    let block = block_of(id.x, select(1u, STRATA, kind == DIFFUSE_JOB));
-    let cell = cell_in_block(block, max(kind, CELL_JOB) - CELL_JOB);
-    let inside = all(cell == clamp_cell(cell));
     var job: Job;
     if kind == CACHE_JOB {
         job = cache_job(id.x - PATCH_POINTS);
     } else if inside {
-        if kind >= CELL_JOB {
+        if kind >= CELL_JOB && X_NEAR {
             textureStore(near_light, cell, march_near(cell));
         }
-        job = screen_job(kind, block, cell);
+        job = screen_job(kind, block, cell, rests);
         if kind > CELL_JOB || (kind == DIFFUSE_JOB && !job.wanted) {
             store_no_sample(cell);
         }

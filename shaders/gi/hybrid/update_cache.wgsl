@@ -63,10 +63,9 @@ fn take_in_hits(slot: u32) {
     }
 }
 
-@compute @workgroup_size(128)
-fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+// Every thread of the workgroup calls this.
+fn update_slot(slot: u32, thread: u32) {
     let now = view.frame & 1u;
-    let slot = id.x;
     if thread == 0u {
         atomicStore(&group_wishes, 0u);
         atomicStore(&group_rays, 0u);

@@ -1,6 +1,6 @@
 // What the world-ray passes share. The cells are grouped in blocks, and each block casts one diffuse ray a frame.
 
-import package::common::{random::{hilbert_index, spread_noise}, view::view};
+import package::common::view::view;
 
 struct World {
     // The number of blocks, and a block's size in cells.
@@ -26,32 +26,19 @@ const AIMED_TURNS = 96u;
 fn cell_in_block(block: vec2u, later: u32) -> vec2i {
     let size = world.block_size;
     // Each row of blocks is a step further, which makes a checkerboard of blocks of two cells.
-    let turn = (view.frame + later + block.y) % (size.x * size.y);
+    let turn = (view.frame / 2u + later + block.y) % (size.x * size.y);
     // Going diagonally covers the block sooner than going row by row.
     return vec2i(block * size + vec2u(turn % size.x, (turn % size.x + turn / size.x) % size.y));
 }
 
-// The hemisphere is cut into this many strata each way, which the blocks of each such square share out.
-const STRATA = 4u;
-// A workgroup takes this many blocks each way.
-const TRACE_TILE = 8u;
+// A workgroup takes one colour of the checkerboard over a tile of this many blocks.
+const TRACE_TILE = vec2u(16u, 8u);
+const TRACE_THREADS = TRACE_TILE.x * TRACE_TILE.y / 2u;
 
-// The block of a job's thread. A workgroup's blocks lie `stride` apart. At `STRATA` they have the same stratum, so that
-// its rays run side by side.
-fn block_of(thread: u32, stride: u32) -> vec2u {
-    let group = thread / (TRACE_TILE * TRACE_TILE);
-    let area = group / (stride * stride);
-    let columns = (world.blocks.x + TRACE_TILE * stride - 1u) / (TRACE_TILE * stride);
-    let in_group = vec2u(thread, thread / TRACE_TILE) % TRACE_TILE;
-    return (vec2u(area % columns, area / columns) * TRACE_TILE + in_group) * stride + vec2u(group, group / stride) % stride;
-}
-
-// A point of the unit square. Neighbouring blocks, and a block's consecutive frames, get strata that lie far apart.
-fn stratified(block: vec2u) -> vec2f {
-    let frame = vec2u(view.frame, view.frame >> 2u);
-    let turn = vec2u(frame.x ^ (frame.x >> 1u), frame.x) & vec2u(1u);
-    let later = vec2u(frame.y ^ (frame.y >> 1u), frame.y) & vec2u(1u);
-    let stratum = 2u * ((block ^ turn) & vec2u(1u)) + (((block >> vec2u(1u)) ^ later) & vec2u(1u));
-    let within = spread_noise(hilbert_index(block / 4u) + 77u * (stratum.x + 4u * stratum.y), view.frame).xy;
-    return (vec2f(stratum) + within) / 4.0;
+// The colours swap each frame.
+fn block_of(group: u32, thread: u32) -> vec2u {
+    let columns = (world.blocks.x + TRACE_TILE.x - 1u) / TRACE_TILE.x;
+    let tile = vec2u(group / 2u % columns, group / 2u / columns);
+    let row = 2u * thread / TRACE_TILE.x;
+    return tile * TRACE_TILE + vec2u(2u * thread % TRACE_TILE.x + ((row + group + view.frame) & 1u), row);
 }

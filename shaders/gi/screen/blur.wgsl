@@ -15,7 +15,10 @@ import package::gi::screen::{
     texels::{Guide, MATTE, unpack_history},
 };
 
-@if(!unfiltered) const BLUR_RADIUS = 12;
+const WORLD_RADIUS = 12;
+const SCREEN_RADIUS = 6;
+@if(!unfiltered && world_rays) const BLUR_RADIUS = WORLD_RADIUS;
+@if(!unfiltered && !world_rays) const BLUR_RADIUS = SCREEN_RADIUS;
 @if(unfiltered) const BLUR_RADIUS = 0;
 @if(vertical) const BLUR_AXIS = vec2i(0, 1);
 @if(!vertical) const BLUR_AXIS = vec2i(1, 0);
@@ -39,7 +42,7 @@ const OFF_PLANE_SLOPE = 0.3;
 // A tap's weight halves as its normal turns by this much, as 1 - cos.
 const HALF_TURN = 0.08;
 // A thin thing may have no sample of its own surface, and then takes the others.
-const EDGE = 3.0;
+const EDGE = 6.0;
 const EDGE_SIGMA = 0.5;
 const EDGE_AGE = 4.0;
 const REGRESS = 1.0;

@@ -15,12 +15,12 @@ import package::gi::{
 var accumulated: texture_2d<u32>;
 @if(leaning) var accumulated_trend: texture_2d<u32>;
 
-@if(upsamples) const PIXEL_COUNT = 2u;
-@if(!upsamples) const PIXEL_COUNT = 1u;
+@if(four_rows) const PIXEL_COUNT = 4u;
+@if(two_rows && !four_rows) const PIXEL_COUNT = 2u;
+@if(!two_rows && !four_rows) const PIXEL_COUNT = 1u;
 // Every tap keeps this much weight, so that a pixel whose own cell shows another surface can use a neighbour's.
 const LEAST_BILINEAR = 0.03;
 const LEAD = 1.0;
-const UP_PLANE = 1.0;
 
 const GROUP = vec2u(32u, 2u);
 // The cells that a workgroup's pixels lie between.
@@ -97,7 +97,7 @@ fn indirect_at(pixel: Pixel, taps: Taps) -> vec3f {
 
     let share = fract((point - 0.5) * (1.0 / cell_width()));
     let bilinear = vec2f(1.0 - share.x, share.x).xyxy * vec2f(1.0 - share.y, share.y).xxyy + LEAST_BILINEAR;
-    let off_plane = (surface.normal * taps.positions - dot(surface.normal, position)) * (UP_PLANE / (cell_width() * pixel_size(depth)));
+    let off_plane = (surface.normal * taps.positions - dot(surface.normal, position)) * (1.0 / (cell_width() * pixel_size(depth)));
     var aligned = saturate(surface.normal * taps.normals);
     aligned *= aligned;
     aligned *= aligned;

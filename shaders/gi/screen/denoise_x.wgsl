@@ -15,11 +15,11 @@ var filtered_rows: texture_storage_2d<rgba32uint, write>;
 // Keeps the sum of a row's surprises within half floats.
 const SURPRISE_SCALE = 1.0 / 16.0;
 
-@compute @workgroup_size(BLUR_TILE.x, BLUR_TILE.y)
-fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let cell = blurred_cell(tile.xy, thread);
+// Every thread of the workgroup calls this.
+fn filter_rows(tile: vec2u, thread: u32) {
+    let cell = blurred_cell(tile, thread);
     let guide = load_guide(clamp_cell(cell));
-    load_blur_tile(tile.xy, thread);
+    load_blur_tile(tile, thread);
     if all(cell == clamp_cell(cell)) {
         let sum = blur(cell, guide, thread);
         let specular = select(NO_SAMPLE, pack_rgb9e5(mean_light(sum.specular)), sum.specular.a > LEAST_WEIGHT);
@@ -29,4 +29,9 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
         let weights = Weights(sum.diffuse.a * scale, sum.specular.a * scale, mean_lean(sum.lean, sum.diffuse.rgb));
         textureStore(filtered_rows, cell, vec4u(pack_weights(weights).xy, pack_halves(sum.surprise * SURPRISE_SCALE)));
     }
+}
+
+@compute @workgroup_size(BLUR_TILE.x, BLUR_TILE.y)
+fn denoise_x(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thread: u32) {
+    filter_rows(tile.xy, thread);
 }

@@ -16,7 +16,8 @@ import package::gi::{
 };
 
 const SECTORS = 31.0;
-const BACK_SHARE = 0.0;
+// A thing that glows mostly does so all round. Its back counts only in part, since `thickness` makes small things larger.
+const GLOWING_BACK = 0.4;
 // A step reads the level whose texels are about this share of its length, on a line as long as the view is high.
 const TEXELS_PER_STEP = 0.2;
 // A surfel's plane is followed up to this slope in depth.
@@ -121,7 +122,7 @@ fn march_fan(point: vec2f, position: vec3f, normal: vec3f, ray: vec3f, noise: ve
         let high = fan_point(fan, ends.y, plane_depth(surfel, across + per_pixel * ends.y, slack));
         let fresh = select(0u, sectors_below(fan, high, rounding) & ~(sectors_below(fan, low, rounding) | hit), counts);
         let light = unpack_rgb9e5(surfel.radiance);
-        radiance += select(mix(min(light, unseen), light, BACK_SHARE), light, front) * f32(countOneBits(fresh));
+        radiance += select(mix(min(light, unseen), light, select(0.0, GLOWING_BACK, surfel.glows)), light, front) * f32(countOneBits(fresh));
         hit |= fresh;
         inner = outer;
     }

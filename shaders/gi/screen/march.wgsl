@@ -12,6 +12,7 @@ import package::gi::screen::{
     chain::{cell_pixel, chain, load_guide},
     fan::march_fan,
     glossy::march_glossy,
+    memory::{recalled_light, remember_screen},
     texels::{MATTE, NO_SAMPLE, Weights, lean_of, mean_lean, pack_weights},
     unseen::{survey_screen, unseen_radiance},
 };
@@ -41,7 +42,7 @@ fn gather(cell: vec2i) -> Marched {
         let noise = spread_noise(place * chain.rays + index, view.frame);
         let ray = sample_cosine(guide.normal, noise.xy);
         let fan = march_fan(point, position, guide.normal, ray, noise.zw, unseen);
-        var light = fan.radiance + unseen * fan.open;
+        var light = fan.radiance + (unseen + recalled_light(position, guide.normal, unseen, noise.w) * chain.lit) * fan.open;
         if fan.ray_is_open {
             // The ray samples how much of the open share is ambient light, and not unseen surfaces after all.
             let ambient = ambient_light(pixel, position, guide.normal, ray, 1.0);
@@ -76,6 +77,8 @@ fn main(
     // A pass of its own would cost more in overhead than this workgroup's extra work does.
     if all(tile.xy == vec2u(0u)) {
         survey_screen(thread);
+    } else if all(tile.xy == vec2u(1u, 0u)) {
+        remember_screen(thread);
     }
     if all(id.xy < chain.size) {
         let marched = gather(vec2i(id.xy));

@@ -21,6 +21,7 @@ import package::gi::{
 
 // Last frame's diffuse light before accumulation. It passes a bounce on every frame, where history would take many.
 var feedback: texture_2d<u32>;
+@if(glows) var emission: texture_2d<u32>;
 var new_guide: texture_storage_2d<rg32uint, write>;
 var new_pyramid: texture_storage_2d<rg32uint, write>;
 var new_past_history: texture_storage_2d<rgba32uint, write>;
@@ -165,6 +166,8 @@ fn main(
     let bounced = saturate(reflectance) * last * chain.bounces;
     let radiance = storable(colors * weights / dot(weights, vec4f(1.0)) + bounced) * chain.lit * f32(!is_sky(depth));
 
+    var emitted = 0.0;
+    @if(glows) emitted = max3(unpack_rgb9e5(textureLoad(emission, pixel, 0).x));
     let past = reproject(cell, position, surface.normal, motion);
     if all(id < chain.size) {
         let blur = blur_for(past.history.age, past.trend);
@@ -172,7 +175,7 @@ fn main(
         textureStore(new_past_history, cell, pack_history(past.history));
         textureStore(new_past_trend, cell, pack_trend(past.trend));
     }
-    let texel = vec4u(bitcast<vec3u>(radiance), pack_surfel(depth, surface.normal));
+    let texel = vec4u(bitcast<vec3u>(radiance), pack_surfel(depth, surface.normal, 2.0 * emitted > max3(radiance)));
     tile_texels[thread] = texel;
     store_texel(tile, 0u, thread, texel);
     build_levels(tile, thread);

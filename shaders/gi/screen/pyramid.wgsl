@@ -8,7 +8,7 @@ import package::common::{
     packing::unpack_unnormalized,
     view::{PERSPECTIVE, view_position},
 };
-import package::gi::screen::chain::{LEVELS, chain};
+import package::gi::screen::{chain::{LEVELS, chain}, texels::GLOWS};
 
 // Cells under a texel of the last level.
 const PYRAMID_TILE = 1u << (LEVELS - 1u);
@@ -21,6 +21,7 @@ struct Surfel {
     // Not normalised.
     normal: vec3f,
     radiance: u32,
+    glows: bool,
 }
 
 // `point` lies within the view.
@@ -29,7 +30,7 @@ fn load_surfel(point: vec2f, level: u32) -> Surfel {
     let texel = vec2u(quick_floor(point.x * grid.w), quick_floor(point.y * grid.w));
     let words = textureLoad(pyramid, chain.level_corners[level].xy + texel, 0);
     let kept_point = min(vec2f(texel) * grid.z + grid.xy, chain.last_point);
-    return Surfel(view_position(kept_point, bitcast<f32>(words.x)), unpack_unnormalized(words.x, 5u), words.y);
+    return Surfel(view_position(kept_point, bitcast<f32>(words.x)), unpack_unnormalized(words.x, 5u), words.y, (words.x & GLOWS) != 0u);
 }
 
 // The level whose texels are at most this many pixels wide.

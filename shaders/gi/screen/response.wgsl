@@ -12,7 +12,7 @@ const MOST_SIGMA = 8.0;
 // Frame n gets a weight of this over n + this - 1. Above 1 it forgets the first frames, which lack further bounces.
 const FORGETTING = 2.0;
 // The weight of a new frame in the drift, and the least in the noise.
-const DRIFT_ALPHA = 0.3;
+const DRIFT_ALPHA = 0.25;
 const NOISE_ALPHA = 0.08;
 // A frame counts as at most this many deviations in the noise, so that a sudden change is not taken for more of it.
 const MOST_DEVIATIONS = 2.5;
@@ -23,9 +23,11 @@ const LEAST_NOISE = 0.004;
 const FIRST_NOISE = vec2f(1.0, 0.1);
 // Noise falls with the filter's width and blur grows with it. This many cells times the root of the noise that would
 // be left by a sigma of one cell balances the two.
-const SIGMA_PER_NOISE = 10.0;
-const SIGMA_POWER = 0.5;
-const HYSTERESIS = 2.0;
+const SIGMA_PER_NOISE = 9.0;
+const SPREAD_FROM = 6.5;
+const SPREAD_PER_SIGMA = 3.0;
+const MOST_SPREAD = 10.0;
+const HYSTERESIS = 4.0;
 const OUTLIER = 2.0;
 const DRIFT_GROWTH = 4.0;
 const NARROW_GAMMA = 1.3;
@@ -42,11 +44,19 @@ fn age_at(alpha: f32) -> f32 {
     return FORGETTING / alpha - FORGETTING;
 }
 
-fn blur_for(age: f32, trend: Trend) -> u32 {
+fn wanted_sigma(age: f32, noise: f32) -> f32 {
     let alpha = max(alpha_at(age), chain.diffuse_alpha);
-    let left = select(trend.noise.x, FIRST_NOISE.x, age == 0.0) * sqrt(alpha / (2.0 - alpha));
-    let sigma = SIGMA_PER_NOISE * pow(left + 1e-9, SIGMA_POWER);
+    return SIGMA_PER_NOISE * sqrt(noise * sqrt(alpha / (2.0 - alpha)));
+}
+
+fn blur_for(age: f32, trend: Trend) -> u32 {
+    let sigma = wanted_sigma(age, select(trend.noise.x, FIRST_NOISE.x, age == 0.0));
     return u32(saturate(log2(sigma / LEAST_SIGMA) / log2(MOST_SIGMA / LEAST_SIGMA)) * f32(MOST_BLUR) + 0.5);
+}
+
+// Where the filter cannot be as wide as the noise asks, history is blurred too, over this many cells.
+fn spread_for(age: f32, noise: f32) -> f32 {
+    return clamp(SPREAD_PER_SIGMA * (wanted_sigma(age, noise) - SPREAD_FROM), 0.0, MOST_SPREAD);
 }
 
 // `surprise` is this frame's difference under the cell's own filter and the wide one. The noise of the first is kept as

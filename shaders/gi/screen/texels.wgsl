@@ -1,7 +1,7 @@
 // The packed texels that the chain's passes hand each other. Normals are in view space and light is pre-exposed.
 //
 //   guide    RG32Uint    depth, whose two lowest bits say which pixel of the cell it is | normal, roughness, blur
-//   pyramid  RG32Uint    depth, whose ten lowest bits are a normal | radiance
+//   pyramid  RG32Uint    depth, whose eleven lowest bits are GLOWS and a normal | radiance
 //   light    RG32Uint    diffuse | specular, or NO_SAMPLE
 //   weights  RG32Uint    what the two words of a light texel are to be divided by | lean
 //   rows     RGBA32Uint  after the filter along X: weights | surprise, and the history that it is against
@@ -50,10 +50,12 @@ fn blur_share(blur: u32) -> f32 {
 }
 
 // The first word of a pyramid texel, read as a float, is the depth to within this share.
-const SURFEL_DEPTH_ERROR = 1.0 / 8192.0;
+const SURFEL_DEPTH_ERROR = 1.0 / 4096.0;
+// The bit that marks a surfel whose light is mostly its own.
+const GLOWS = 1024u;
 
-fn pack_surfel(depth: f32, normal: vec3f) -> u32 {
-    return (bitcast<u32>(depth) & ~1023u) | pack_direction(normal, 5u);
+fn pack_surfel(depth: f32, normal: vec3f, glows: bool) -> u32 {
+    return (bitcast<u32>(depth) & ~2047u) | select(0u, GLOWS, glows) | pack_direction(normal, 5u);
 }
 
 struct History {

@@ -15,7 +15,7 @@ const SURVEY_SIDE = 32u;
 const SURVEYS_PER_THREAD = SURVEY_SIDE * SURVEY_SIDE / REDUCE_THREADS;
 // A sample counts as at most this many times the geometric mean. A patch of sun or a lamp in view says little about
 // what is out of view, and rays find it where it is.
-const MOST_TYPICAL = 3.0;
+const MOST_TYPICAL = 15.0;
 // This share of the arithmetic mean is added under the geometric one, which black would otherwise bring to zero.
 const BORDER_POWER = 6.0;
 const SURVEY_FLOOR = 0.05;

@@ -14,6 +14,8 @@ use crate::{
     graph::{Buffer, Exposed, Graph, History, Look, Pass, Texture, TextureDesc},
 };
 
+/// The size of the buffer that `gi/screen/memory.wgsl` declares.
+const MEMORY_BYTES: u64 = 2 * (32 * (256 + 512) + 16);
 const RAW_NAMES: [&str; 2] = ["gi.raw", "gi.raw_specular"];
 
 /// Light after the denoise stage.
@@ -37,6 +39,7 @@ struct WorldRays {
 pub struct Chain {
     inputs: Inputs,
     uniform: Buffer,
+    shift: u32,
     guide: Texture,
     pyramid: Texture,
     /// Last frame's history and trend, brought to this frame's cells.
@@ -66,6 +69,7 @@ impl Chain {
             after_x: [graph.texture("gi.after_x", narrow), graph.texture("gi/rows", wide)],
             world_rays: None,
             inputs: *inputs,
+            shift: params.shift,
             uniform: graph.uniform(&params),
             guide: graph.texture("gi/guide", narrow),
             pyramid: graph
@@ -78,6 +82,7 @@ impl Chain {
             .compute("gi/screen/prepare")
             .read("chain", chain.uniform)
             .with(|pass| inputs.bind(pass))
+            .read_if("glows", "emission", inputs.emission)
             .read("feedback", chain.feedback)
             .read("typical_radiance", chain.typical_radiance)
             .read("previous_history", chain.history.previous)
@@ -126,11 +131,13 @@ impl Chain {
     /// Casts this frame's rays.
     pub fn march(&self, graph: &mut Graph, ambient: &Ambient) -> Texture {
         let raw = expose_light(graph, RAW_NAMES, self.raw[0]);
+        let memory = graph.kept_buffer("gi/memory", MEMORY_BYTES).resource;
         graph
             .compute("gi/screen/march")
             .with(|pass| self.bind(pass))
             .write("raw_light", raw)
             .write("raw_weights", self.raw[1])
+            .modify("memory", memory)
             .modify("typical_radiance", self.typical_radiance)
             .with(|pass| ambient.bind(pass))
             .dispatch(self.size());
@@ -153,14 +160,18 @@ impl Chain {
 
     /// Filters along X.
     pub fn denoise_x(&self, graph: &mut Graph, noisy: Texture) -> Texture {
-        let [filtered, rows] = self.after_x;
-        graph
-            .compute("gi/screen/denoise_x")
-            .with(|pass| self.bind_noisy(pass, noisy))
-            .write("filtered_light", filtered)
-            .write("filtered_rows", rows)
-            .dispatch(self.size());
-        expose_light(graph, ["gi.after_x", "gi.after_x_specular"], filtered)
+        self.bind_denoise_x(graph.compute("gi/screen/denoise_x"), noisy).dispatch(self.size());
+        self.after_x(graph)
+    }
+
+    /// Binds what `gi/screen/denoise_x.wgsl` declares.
+    pub(super) fn bind_denoise_x<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>, noisy: Texture) -> Pass<'g, 'a, K> {
+        self.bind_noisy(pass, noisy).write("filtered_light", self.after_x[0]).write("filtered_rows", self.after_x[1])
+    }
+
+    /// The light that such a pass leaves.
+    pub(super) fn after_x(&self, graph: &mut Graph) -> Texture {
+        expose_light(graph, ["gi.after_x", "gi.after_x_specular"], self.after_x[0])
     }
 
     /// Filters along X and leaves Y to [`Chain::accumulate`], unless `ssgi.denoise` is off.
@@ -193,25 +204,20 @@ impl Chain {
     /// Brings the accumulated light to full resolution and reflects it off each pixel's material.
     pub fn composite(&self, graph: &mut Graph, accumulated: Texture, output: Output) -> Texture {
         let combined = Output::texture(graph, &self.inputs);
-        let upsamples = self.size() != combined.size();
+        // A thread takes a column of this many pixels within one cell.
+        let rows = (1 << self.shift).min(4);
         graph
             .compute("gi/screen/composite")
-            .feature("upsamples", upsamples)
+            .feature("two_rows", rows == 2)
+            .feature("four_rows", rows == 4)
             .feature("indirect_only", output == Output::Indirect)
             .with(|pass| self.inputs.bind(pass))
             .read("chain", self.uniform)
             .read("accumulated", accumulated)
             .read_if("leaning", "accumulated_trend", (accumulated == self.history.current).then_some(self.trend.current))
             .write("combined", combined)
-            .dispatch(combined.size().with_y(combined.size().y.div_ceil(if upsamples { 2 } else { 1 })));
+            .dispatch(combined.size().with_y(combined.size().y.div_ceil(rows)));
         combined
-    }
-
-    /// Every stage after the march.
-    pub fn finish(&self, graph: &mut Graph, raw: Texture, settings: &Settings, output: Output) -> Texture {
-        let Denoised { light, needs_y } = self.denoise(graph, raw, settings);
-        let accumulated = self.accumulate(graph, light, needs_y);
-        self.composite(graph, accumulated, output)
     }
 
     /// Binds what `gi/screen/samples.wgsl` declares.
@@ -261,6 +267,8 @@ pub fn screen(
         // For `view.show` alone: the graph culls it otherwise.
         chain.march_near(graph);
         let raw = chain.march(graph, ambient);
-        chain.finish(graph, raw, settings, output)
+        let Denoised { light, needs_y } = chain.denoise(graph, raw, settings);
+        let accumulated = chain.accumulate(graph, light, needs_y);
+        chain.composite(graph, accumulated, output)
     })
 }

@@ -28,7 +28,7 @@ crate::gpu_struct! {
         pub size: UVec2,
         last_point: Vec2,
         pick: UVec2,
-        shift: u32,
+        pub shift: u32,
         cell_width: f32,
         steps: u32,
         rays: u32,

@@ -118,6 +118,11 @@ impl Layout {
         }
     }
 
+    /// Whether any surface emits light.
+    pub fn emits(&self) -> bool {
+        self.emitting().next().is_some()
+    }
+
     /// An instance's triangles: their corners under `transform`, and their indices in the vertex buffer.
     fn triangles(
         &self,
