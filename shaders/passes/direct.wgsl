@@ -24,7 +24,9 @@ var lit: texture_storage_2d<rgba16float, write>;
 
 // Every thread of the workgroup calls this.
 @if(tiled)
-fn tile_lamps(thread: u32, tile: vec2u, depth: f32, surface: Surface, position: vec3f, flat_normal: vec3f, to_eye: vec3f) -> vec3f {
+fn tile_lamps(
+    thread: u32, tile: vec2u, depth: f32, surface: Surface, position: vec3f, flat_normal: vec3f, to_eye: vec3f,
+) -> vec3f {
     measure_tile(thread, depth);
     @if(crowded) place_probes(thread, depth, position, flat_normal, to_eye);
     var radiance = vec3f(0.0);

@@ -8,6 +8,8 @@ use crate::{
 
 /// With more lights than this, each tile of the screen first finds those that reach it.
 const MOST_UNCULLED_LIGHTS: usize = 8;
+/// Where more lamps than this overlap, a few pixels of each tile look up shadows for the rest.
+const MOST_UNCROWDED_LAMPS: f32 = 24.0;
 
 /// Returns scene colour. Its alpha is 1 on geometry and 0 on the sky.
 pub fn direct(
@@ -22,6 +24,7 @@ pub fn direct(
         .compute("passes/direct")
         .label("direct")
         .feature("tiled", lighting.light_count > MOST_UNCULLED_LIGHTS)
+        .feature("crowded", lighting.lamp_overlap > MOST_UNCROWDED_LAMPS)
         .with(|pass| gbuffer.bind(pass))
         .with(|pass| lighting.bind(pass))
         .with(|pass| shadows.bind(pass))

@@ -63,6 +63,8 @@ pub struct Lighting {
     pub sky: Sky,
     /// How many punctual lights there are.
     pub light_count: usize,
+    /// Roughly how many point and spot lights have a typical place in the scene within their range.
+    pub lamp_overlap: f32,
     lights: Buffer,
     uniform: Buffer,
     sun_disc: Option<(Texture, Buffer)>,
@@ -73,6 +75,8 @@ impl Lighting {
     pub fn new(graph: &mut Graph, scene: &Scene, illumination: &Illumination, pre_exposure: f32) -> Self {
         let lights: Vec<_> = illumination.lights.iter().map(|light| gpu_light(light, pre_exposure)).collect();
         let (sky, tint) = (scene.skies.get(illumination.sky), illumination.sky_tint * pre_exposure);
+        let covered =
+            |lamp: &PlacedLight| lamp.range.map_or(1.0, |range| (range / scene.bounds().radius()).powi(2).min(1.0));
         let sun_disc = sky.sun.as_ref().zip(illumination.map_sun).map(|(sun, light)| {
             let uniform = SunDiscUniform { tint: tint * sun.scale, light: light as u32, rows: sun.rows };
             (graph.import("sun", &sun.band), graph.uniform(&uniform))
@@ -81,6 +85,7 @@ impl Lighting {
             sky: Sky { map: graph.import("sky", &sky.texture), tint: tint * sky.scale },
             sun_disc,
             light_count: lights.len(),
+            lamp_overlap: illumination.lights[illumination.sun_count()..].iter().map(covered).sum(),
             uniform: graph.uniform(&LightingUniform {
                 light_count: lights.len() as u32,
                 sun_count: illumination.sun_count() as u32,

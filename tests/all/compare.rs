@@ -152,7 +152,8 @@ fn a_scene_in_play_is_measured_on_the_picture_that_a_sequence_has_at_that_time()
     let added = |frames: &str| {
         let [lit, plain] = ["classic", "off"].map(|mode| {
             let words = format!(
-                "render scene.glb --size 32x24 --set shadow.size=256 --camera walk --time 3 --set gi.mode={mode} {frames}"
+                "render scene.glb --size 32x24 --set shadow.size=256 --camera walk --time 3 \
+                 --set gi.mode={mode} {frames}"
             );
             assert!(ssgi(folder.path(), &words.split(' ').collect::<Vec<_>>()).status.success());
             image::open(folder.path().join("0.exr")).unwrap().into_rgb32f()

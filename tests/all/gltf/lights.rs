@@ -1,13 +1,13 @@
 use std::{f32::consts::PI, ops::Range};
 
-use glam::DVec3;
+use glam::{DVec3, UVec2};
 use wgpu_ssgi::{
-    asset::{LightKind, Transform},
+    asset::{LightKind, Material, Transform},
     renderer::Radiance,
 };
 
 use super::{assert_near, at, picture, rig, square, wall};
-use crate::common::{Builder, Rig, difference, gpu, lambert};
+use crate::common::{Builder, Rig, difference, gpu, grey, lambert, mean};
 
 #[test]
 fn a_spot_light_fades_between_its_cones() {
@@ -19,19 +19,23 @@ fn a_spot_light_fades_between_its_cones() {
     assert_near(at(&image, 1.5, 0.0), [0.0; 3], 0.0);
 }
 
-/// Up to eight lights are not culled by tile.
+/// Up to eight lights are neither culled nor interpolated by tile.
+fn sum_by_eights(count: u32, lit_by: impl Fn(Range<u32>) -> Radiance) -> Radiance {
+    let parts = (0..count).step_by(8).map(|first| lit_by(first..count.min(first + 8)));
+    let add = |sum: Radiance, part: Radiance| Radiance {
+        pixels: sum.pixels.iter().zip(&part.pixels).map(|(a, b)| a + b).collect(),
+        ..sum
+    };
+    parts.reduce(add).unwrap()
+}
+
 fn assert_lights_add_up(count: u32, range: f32, words: &str, add: impl Fn(Builder, u32) -> Builder) {
     let lit_by = |lights: Range<u32>| {
         let mut scene = lights.fold(wall(lambert([0.5; 3])), &add);
         scene.0.lights.iter_mut().for_each(|light| light.range = Some(range));
         rig(scene, words).run(1)
     };
-    let parts = (0..count).step_by(8).map(|first| lit_by(first..count.min(first + 8)));
-    let sum = parts.reduce(|sum, part| Radiance {
-        pixels: sum.pixels.iter().zip(&part.pixels).map(|(a, b)| a + b).collect(),
-        ..sum
-    });
-    let error = difference(&lit_by(0..count), &sum.unwrap());
+    let error = difference(&lit_by(0..count), &sum_by_eights(count, lit_by));
     assert!(error < 0.002, "{error}");
 }
 
@@ -48,6 +52,41 @@ fn a_sun_adds_up_with_more_lamps_than_a_tile_culls_or_holds_at_once() {
         0 => scene.sun([0.3, 0.0, -1.0], 1.0),
         _ => scene.lamp([f64::from(light % 20) * 0.2 - 2.0, f64::from(light / 20) * 0.2 - 1.5, 0.4], 0.1),
     });
+}
+
+#[test]
+fn a_crowd_of_lamps_keeps_its_light_its_shadows_and_its_highlights() {
+    const LAMPS: u32 = 144;
+    // Sky around a glossy wall, and before it a block and a pole one pixel wide.
+    let glossy = Material { roughness: 0.2, specular: 1.0, ..lambert([0.5; 3]) };
+    let room =
+        square(Builder::default(), 0.0, 2.0, glossy).block([-1.2, -0.9, 0.0], [-0.3, 0.1, 0.6], lambert([0.5; 3]));
+    let room = room.block([0.7, -2.0, 0.5], [0.72, 2.0, 0.52], lambert([0.5; 3]));
+    let add = |scene: Builder, lamp: u32| {
+        let place =
+            [f64::from(lamp % 12) * 0.4 - 2.2, f64::from(lamp / 12) * 0.4 - 2.2, 0.9 + f64::from(lamp % 5) * 0.4];
+        match lamp % 24 {
+            // It lights a patch of about three pixels.
+            7 => scene.light(LightKind::Spot { inner: 0.01, outer: 0.02 }, place, [0.0, 0.0, -1.0], 40.0),
+            9 => scene.light(LightKind::Spot { inner: 0.4, outer: 0.45 }, place, [0.2, 0.0, -1.0], 10.0),
+            _ => scene.lamp(place, 1.0),
+        }
+    };
+    let lit_by = |lamps: Range<u32>| {
+        // Either size gives cube faces of 64 texels.
+        let words = if lamps.len() > 8 { "shadow.size=960" } else { "shadow.size=224" };
+        let mut rig = rig(lamps.fold(room.clone(), add), words);
+        rig.view.size = UVec2::new(203, 197);
+        rig.run(1)
+    };
+    let (crowd, exact) = (lit_by(0..LAMPS), sum_by_eights(LAMPS, lit_by));
+    assert!(crowd == lit_by(0..LAMPS));
+    let mut errors: Vec<_> =
+        crowd.pixels.iter().zip(&exact.pixels).map(|(&a, &b)| grey(a - b).abs() / grey(b).max(1e-6)).collect();
+    errors.sort_by(f32::total_cmp);
+    let (energy, nearly_all, worst) =
+        (mean(&crowd) / mean(&exact), errors[errors.len() * 99 / 100], errors[errors.len() - 1]);
+    assert!((energy - 1.0).abs() < 0.005 && nearly_all < 0.03 && worst < 0.15, "{energy} {nearly_all} {worst}");
 }
 
 #[test]
