@@ -30,6 +30,7 @@ crate::gpu_struct! {
     struct LightingUniform {
         light_count: u32,
         sun_count: u32,
+        spot_count: u32,
         emissive_scale: f32,
         unlit_scale: f32,
     }
@@ -65,6 +66,8 @@ pub struct Lighting {
     pub light_count: usize,
     /// Roughly how many point and spot lights have a typical place in the scene within their range.
     pub lamp_overlap: f32,
+    /// How many of them are spot lights.
+    pub spot_count: usize,
     lights: Buffer,
     uniform: Buffer,
     sun_disc: Option<(Texture, Buffer)>,
@@ -81,14 +84,17 @@ impl Lighting {
             let uniform = SunDiscUniform { tint: tint * sun.scale, light: light as u32, rows: sun.rows };
             (graph.import("sun", &sun.band), graph.uniform(&uniform))
         });
+        let spot_count = illumination.lights.iter().filter(|light| matches!(light.kind, LightKind::Spot { .. })).count();
         Self {
             sky: Sky { map: graph.import("sky", &sky.texture), tint: tint * sky.scale },
             sun_disc,
             light_count: lights.len(),
             lamp_overlap: illumination.lights[illumination.sun_count()..].iter().map(covered).sum(),
+            spot_count,
             uniform: graph.uniform(&LightingUniform {
                 light_count: lights.len() as u32,
                 sun_count: illumination.sun_count() as u32,
+                spot_count: spot_count as u32,
                 emissive_scale: illumination.emissive_scale * pre_exposure,
                 unlit_scale: illumination.unlit_white() * pre_exposure,
             }),

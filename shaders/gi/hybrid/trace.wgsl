@@ -1,40 +1,46 @@
-// Every world ray of the frame, in one dispatch so that none waits for another. A row of workgroups is one job: the
-// cache's rays; each block's diffuse ray; then a glossy ray for each cell of a block, if that cell wants one.
+// Every ray of the frame, in one dispatch so that none waits for another. A row of workgroups is one job. The jobs whose
+// rays are longest come first, and the march over the screen fills the GPU while the last of them finish.
 
 import package::common::{
-    brdf::{Surface, sample_cosine, sample_lobe},
-    math::{max3, storable},
-    packing::{pack_rgb9e5, unpack_direction, unpack_rgb9e5},
+    brdf::{Surface, ggx_density, sample_cosine, sample_lobe},
+    math::{PI, max3, storable},
+    packing::{pack_rgb9e5, unpack_direction},
     random::{hash, hilbert_index, seed_random, spread_noise},
     view::{direction_to_eye, is_sky, pixel_size, to_world, turn_to_world, view},
 };
 import package::gi::{
     hybrid::{
-        cache::{BOUNCE_FRAMES, LIFETIME, cache, ray_records, result_record},
-        shade::{NO_RECORD, WorldRay, incoming_light},
-        world::{FarLight, cell_in_block, pack_far_light, world},
+        aim::aim_at_light,
+        cache::{BOUNCE_FRAMES, LIFETIME, NO_RECORD, NO_SLOT, cache, cached_light, ray_records, result_record},
+        patches::{PATCH_POINTS, make_patch_point},
+        sample::{Rays, SHARP_ROUGHNESS, diffuse_light, store_no_sample, store_sample},
+        shade::{WorldRay, follow},
+        world::{STRATA, block_of, cell_in_block, stratified, world},
     },
-    screen::{chain::{clamp_cell, guide_position, load_guide}, texels::{MATTE, NO_SAMPLE}},
+    screen::{
+        chain::{clamp_cell, guide_position, load_guide},
+        near::{march_near, near_light},
+        texels::{MATTE, NO_SAMPLE, unpack_history},
+    },
 };
 
-var near_light: texture_2d<u32>;
-var far_light: texture_storage_2d<rgba32uint, write>;
+var past_history: texture_2d<u32>;
 var glossy_light: texture_storage_2d<r32uint, write>;
 
+// The points of the spot lights' patches with the cache's rays; a glossy and a diffuse ray for each block; then for each
+// cell of a block its march, and a glossy ray if it is the sharp kind and has had none.
 const CACHE_JOB = 0u;
-const DIFFUSE_JOB = 1u;
-const GLOSSY_JOB = 2u;
-const TRACE_TILE = 8u;
-// Up to the first roughness every cell casts a glossy ray, up to the second every other one, and beyond it one per block.
-const MIRROR_LIKE_ROUGHNESS = 0.06;
-const SHARP_ROUGHNESS = 0.2;
+const GLOSSY_JOB = 1u;
+const DIFFUSE_JOB = 2u;
+const CELL_JOB = 3u;
 // A ray starts this many pixels' widths off its surface, clear of the depth buffer's rounding.
 const START_PIXELS = 0.1;
 
-// A ray, and the numbers that place its sample of an emitter.
 struct Job {
     ray: WorldRay,
-    u: vec2f,
+    normal: vec3f,
+    // These place the shadow ray.
+    u: vec3f,
     wanted: bool,
 }
 
@@ -43,13 +49,20 @@ fn cache_job(index: u32) -> Job {
     job.wanted = index < min(atomicLoad(&cache.counters[(view.frame & 1u) ^ 1u].rays), world.cache_rays);
     if job.wanted {
         let order = ray_records[index];
-        let cell = &cache.cells[order.x];
-        let key = atomicLoad(&(*cell).key);
+        let key = atomicLoad(&cache.keys[order.x]);
+        let origin = cache.cells[order.x].origin;
         seed_random(vec2u(key, order.y), view.frame);
-        let noise = spread_noise(hash(key) + order.y, view.frame);
-        let normal = unpack_direction((*cell).origin.w, 16u);
-        job.ray = WorldRay(bitcast<vec3f>((*cell).origin.xyz), sample_cosine(normal, noise.xy), normal, -1.0, index, order.z - BOUNCE_FRAMES);
-        job.u = noise.zw;
+        let u = spread_noise(hash(key) + order.y, view.frame);
+        job.u = u.zxw;
+        job.normal = unpack_direction(origin.w, 16u);
+        job.ray.origin = bitcast<vec3f>(origin.xyz);
+        job.ray.direction = sample_cosine(job.normal, u.xy);
+        job.ray.roughness = -1.0;
+        job.ray.record = index;
+        job.ray.expiry = order.z - BOUNCE_FRAMES;
+        job.ray.importance = bitcast<f32>(order.w);
+        job.ray.home = order.x;
+        job.ray.guess = pack_rgb9e5(cached_light(order.x).rgb);
     }
     return job;
 }
@@ -57,70 +70,95 @@ fn cache_job(index: u32) -> Job {
 fn screen_job(kind: u32, block: vec2u, cell: vec2i) -> Job {
     let guide = load_guide(cell);
     var job: Job;
-    let glossy = guide.roughness < select(select(MIRROR_LIKE_ROUGHNESS, SHARP_ROUGHNESS, (kind - GLOSSY_JOB) % 2u == 0u), MATTE, kind == GLOSSY_JOB);
+    let glossy = kind != CELL_JOB && guide.roughness < select(SHARP_ROUGHNESS, MATTE, kind == GLOSSY_JOB);
     job.wanted = !is_sky(guide.depth) && (kind == DIFFUSE_JOB || glossy);
     if job.wanted {
         seed_random(vec2u(cell), 2u * view.frame + u32(kind == DIFFUSE_JOB));
-        let noise = spread_noise(hilbert_index(block) + 4096u * kind, view.frame);
+        let u = spread_noise(hilbert_index(block) + 4096u * kind, view.frame);
+        job.u = u.zxw;
+        job.normal = turn_to_world(guide.normal);
         let position = guide_position(cell, guide);
-        let normal = turn_to_world(guide.normal);
         let to_eye = turn_to_world(direction_to_eye(position));
         let on_surface = to_world(position);
-        let origin = on_surface + (normal + 2.0 * to_eye) * (START_PIXELS * pixel_size(guide.depth) + 1e-6 * max3(abs(on_surface)));
-        let record = world.cache_rays + ((kind - DIFFUSE_JOB) * world.blocks.y + block.y) * world.blocks.x + block.x;
-        job.ray = WorldRay(origin, sample_cosine(normal, noise.xy), normal, -1.0, select(NO_RECORD, record, kind <= GLOSSY_JOB), view.frame + LIFETIME);
-        job.u = noise.zw;
-        if kind != DIFFUSE_JOB {
-            job.ray.direction = sample_lobe(Surface(normal, guide.roughness, vec3f(0.0), vec3f(1.0), 1.0), to_eye, noise.xy);
+        let lift = START_PIXELS * pixel_size(guide.depth) + 1e-6 * max3(abs(on_surface));
+        let record = world.cache_rays + ((kind - GLOSSY_JOB) * world.blocks.y + block.y) * world.blocks.x + block.x;
+        job.ray.origin = on_surface + (job.normal + 2.0 * to_eye) * lift;
+        job.ray.record = select(NO_RECORD, record, kind <= DIFFUSE_JOB);
+        job.ray.expiry = view.frame + LIFETIME;
+        job.ray.importance = 1.0;
+        job.ray.home = NO_SLOT;
+        job.ray.guess = pack_rgb9e5(unpack_history(textureLoad(past_history, cell, 0)).diffuse);
+        let place = select(stratified(block), u.xy, STRATA == 1u);
+        if kind == DIFFUSE_JOB {
+            job.ray.direction = sample_cosine(job.normal, place);
+            job.ray.roughness = -1.0;
+        } else {
+            let lobe = Surface(job.normal, guide.roughness, vec3f(0.0), vec3f(1.0), 1.0);
+            job.ray.direction = sample_lobe(lobe, to_eye, u.xy);
             job.ray.roughness = guide.roughness;
+            job.ray.density = select(ggx_density(lobe, to_eye, job.ray.direction), 0.0, guide.roughness < SHARP_ROUGHNESS);
         }
     }
     return job;
 }
 
-fn store_far_light(block: vec2u, cell: vec2i, light: vec3f) {
-    let guide = load_guide(cell);
-    let near = textureLoad(near_light, cell, 0);
-    let offset = vec2u(cell) - block * world.block_size;
-    let open = select(bitcast<f32>(near.y), 0.0, is_sky(guide.depth));
-    textureStore(far_light, block, pack_far_light(FarLight(guide.depth, guide.normal, offset, light, unpack_rgb9e5(near.x), open)));
+fn cast_rays(job: Job) -> Rays {
+    var ray = job.ray;
+    var rays: Rays;
+    if ray.roughness < 0.0 {
+        ray.density = max(dot(ray.direction, job.normal), 1e-4) / PI;
+        rays.aimed = aim_at_light(ray.origin, job.normal, job.u);
+    }
+    let found = follow(ray);
+    rays.direction = ray.direction;
+    rays.found = vec4f(storable(found.rgb), found.a);
+    return rays;
 }
 
-@compute @workgroup_size(TRACE_TILE * TRACE_TILE)
-fn main(
-    @builtin(global_invocation_id) id: vec3u,
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(local_invocation_index) thread: u32,
-) {
-    let kind = group.y;
-    if all(id.xy == vec2u(0u)) {
-        let counters = &cache.counters[view.frame & 1u];
-        atomicStore(&(*counters).kept, 0u);
-        atomicStore(&(*counters).rays, 0u);
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let kind = id.y;
+    if kind == CACHE_JOB && id.x < PATCH_POINTS {
+        if id.x == 0u {
+            let counters = &cache.counters[view.frame & 1u];
+            atomicStore(&(*counters).wishes, 0u);
+            atomicStore(&(*counters).rays, 0u);
+        }
+        @if(spots) {
+            seed_random(id.xy, view.frame);
+            make_patch_point(id.x, spread_noise(0u, view.frame).xy);
+        }
+        return;
     }
-    let columns = (world.blocks.x + TRACE_TILE - 1u) / TRACE_TILE;
-    let block = vec2u(group.x % columns, group.x / columns) * TRACE_TILE + vec2u(thread % TRACE_TILE, thread / TRACE_TILE);
-    let own_cell = cell_in_block(block, max(kind, GLOSSY_JOB) - GLOSSY_JOB);
-    let cell = clamp_cell(own_cell);
-
+    let block = block_of(id.x, select(1u, STRATA, kind == DIFFUSE_JOB));
+    let cell = cell_in_block(block, max(kind, CELL_JOB) - CELL_JOB);
+    let inside = all(cell == clamp_cell(cell));
     var job: Job;
     if kind == CACHE_JOB {
-        job = cache_job(id.x);
-    } else if any(block >= world.blocks) || (kind != DIFFUSE_JOB && any(cell != own_cell)) {
-        return;
-    } else {
+        job = cache_job(id.x - PATCH_POINTS);
+    } else if inside {
+        if kind >= CELL_JOB {
+            textureStore(near_light, cell, march_near(cell));
+        }
         job = screen_job(kind, block, cell);
+        if kind > CELL_JOB || (kind == DIFFUSE_JOB && !job.wanted) {
+            store_no_sample(cell);
+        }
     }
-    var light = vec3f(0.0);
+    var rays: Rays;
     if job.wanted {
-        light = storable(incoming_light(job.ray, job.u));
+        rays = cast_rays(job);
     }
 
-    if kind == DIFFUSE_JOB {
-        store_far_light(block, cell, light);
-    } else if kind != CACHE_JOB {
-        textureStore(glossy_light, cell, vec4u(select(NO_SAMPLE, pack_rgb9e5(light), job.wanted)));
-    } else if job.wanted {
-        ray_records[result_record(id.x)] = vec4u(bitcast<vec3u>(light), 0u);
+    if kind == CACHE_JOB {
+        if job.wanted {
+            ray_records[result_record(job.ray.record)] = bitcast<vec4u>(diffuse_light(rays, job.normal));
+        }
+    } else if kind == DIFFUSE_JOB {
+        if job.wanted {
+            store_sample(cell, rays);
+        }
+    } else if inside && kind != CELL_JOB {
+        textureStore(glossy_light, cell, vec4u(select(NO_SAMPLE, pack_rgb9e5(rays.found.rgb), rays.found.a > 0.0)));
     }
 }

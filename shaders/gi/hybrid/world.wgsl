@@ -1,11 +1,6 @@
 // What the world-ray passes share. The cells are grouped in blocks, and each block casts one diffuse ray a frame.
 
-import package::common::{
-    math::quick_round,
-    packing::{pack_direction, pack_rgb9e5, unpack_direction, unpack_rgb9e5},
-    random::hash,
-    view::view,
-};
+import package::common::{random::{hilbert_index, spread_noise}, view::view};
 
 struct World {
     // The number of blocks, and a block's size in cells.
@@ -15,40 +10,48 @@ struct World {
     cache_rays: u32,
     // A cache cell's side over its distance from the camera.
     cache_cell: f32,
-    // How far a ray's light is shared, in heights of the view.
-    radius: f32,
+    // Where the records of `patches.wgsl` start.
+    first_patch: u32,
 }
 
 var<uniform> world: World;
 
+// A dispatch waits for its longest ray, so a ray gives up after this many turns through the BVH. Its neighbours then
+// stand in for it.
+const DIFFUSE_TURNS = 64u;
+const GLOSSY_TURNS = 96u;
+const AIMED_TURNS = 96u;
+
 // A block's cells take turns. `later` counts on from the one whose turn it is.
 fn cell_in_block(block: vec2u, later: u32) -> vec2i {
     let size = world.block_size;
-    let turn = (view.frame + later + (hash(block.x + (block.y << 16u)) >> 16u)) % (size.x * size.y);
+    // Each row of blocks is a step further, which makes a checkerboard of blocks of two cells.
+    let turn = (view.frame + later + block.y) % (size.x * size.y);
     // Going diagonally covers the block sooner than going row by row.
     return vec2i(block * size + vec2u(turn % size.x, (turn % size.x + turn / size.x) % size.y));
 }
 
-// A block's ray, and what the screen found near the same cell.
-struct FarLight {
-    depth: f32,
-    normal: vec3f,
-    // The ray's cell within the block.
-    offset: vec2u,
-    light: vec3f,
-    near: vec3f,
-    // The share of directions that the screen left open.
-    open: f32,
+// The hemisphere is cut into this many strata each way, which the blocks of each such square share out.
+const STRATA = 4u;
+// A workgroup takes this many blocks each way.
+const TRACE_TILE = 8u;
+
+// The block of a job's thread. A workgroup's blocks lie `stride` apart. At `STRATA` they have the same stratum, so that
+// its rays run side by side.
+fn block_of(thread: u32, stride: u32) -> vec2u {
+    let group = thread / (TRACE_TILE * TRACE_TILE);
+    let area = group / (stride * stride);
+    let columns = (world.blocks.x + TRACE_TILE * stride - 1u) / (TRACE_TILE * stride);
+    let in_group = vec2u(thread, thread / TRACE_TILE) % TRACE_TILE;
+    return (vec2u(area % columns, area / columns) * TRACE_TILE + in_group) * stride + vec2u(group, group / stride) % stride;
 }
 
-fn pack_far_light(far: FarLight) -> vec4u {
-    let place = pack_direction(far.normal, 8u) | (far.offset.x << 16u) | (far.offset.y << 24u);
-    let depth_and_open = (bitcast<u32>(far.depth) & ~255u) | quick_round(far.open * 255.0);
-    return vec4u(depth_and_open, pack_rgb9e5(far.light), pack_rgb9e5(far.near), place);
-}
-
-fn unpack_far_light(texel: vec4u) -> FarLight {
-    let offset = vec2u((texel.w >> 16u) & 255u, texel.w >> 24u);
-    let open = f32(texel.x & 255u) * (1.0 / 255.0);
-    return FarLight(bitcast<f32>(texel.x), unpack_direction(texel.w, 8u), offset, unpack_rgb9e5(texel.y), unpack_rgb9e5(texel.z), open);
+// A point of the unit square. Neighbouring blocks, and a block's consecutive frames, get strata that lie far apart.
+fn stratified(block: vec2u) -> vec2f {
+    let frame = vec2u(view.frame, view.frame >> 2u);
+    let turn = vec2u(frame.x ^ (frame.x >> 1u), frame.x) & vec2u(1u);
+    let later = vec2u(frame.y ^ (frame.y >> 1u), frame.y) & vec2u(1u);
+    let stratum = 2u * ((block ^ turn) & vec2u(1u)) + (((block >> vec2u(1u)) ^ later) & vec2u(1u));
+    let within = spread_noise(hilbert_index(block / 4u) + 77u * (stratum.x + 4u * stratum.y), view.frame).xy;
+    return (vec2f(stratum) + within) / 4.0;
 }

@@ -14,12 +14,21 @@ use crate::{
     graph::{Buffer, Exposed, Graph, History, Look, Pass, Texture, TextureDesc},
 };
 
+const RAW_NAMES: [&str; 2] = ["gi.raw", "gi.raw_specular"];
+
 /// Light after the denoise stage.
 #[derive(Clone, Copy, Debug)]
 pub struct Denoised {
     pub light: Texture,
     /// It is filtered along X only. The built-in accumulate stage then filters along Y in the same pass.
     pub needs_y: bool,
+}
+
+/// What `hybrid` adds to its raw light.
+#[derive(Clone, Copy, Debug)]
+struct WorldRays {
+    glossy: Texture,
+    near: Texture,
 }
 
 /// One frame of the chain, once the GBuffer has been read. Its methods are the later stages, in order. They pass light
@@ -30,7 +39,14 @@ pub struct Chain {
     uniform: Buffer,
     guide: Texture,
     pyramid: Texture,
+    /// Last frame's history and trend, brought to this frame's cells.
+    past: [Texture; 2],
     history: History,
+    trend: History,
+    /// Light as the built-in stages leave it, before and after the filter along X, each with what else they know of it.
+    raw: [Texture; 2],
+    after_x: [Texture; 2],
+    world_rays: Option<WorldRays>,
     feedback: Texture,
     typical_radiance: Buffer,
 }
@@ -42,14 +58,20 @@ impl Chain {
         let params = params::ChainUniform::new(&inputs.gbuffer.view.info, settings, most_age);
         let desc = |format| TextureDesc::new(params.size, format);
         let padded = params::padded(params.size);
+        let (narrow, wide) = (desc(TextureFormat::Rg32Uint), desc(TextureFormat::Rgba32Uint));
         let chain = Self {
+            past: ["gi/past_history", "gi/past_trend"].map(|name| graph.texture(name, wide)),
+            trend: graph.history("gi/trend", wide),
+            raw: [graph.texture("gi.raw", narrow), graph.texture("gi/weights", narrow)],
+            after_x: [graph.texture("gi.after_x", narrow), graph.texture("gi/rows", wide)],
+            world_rays: None,
             inputs: *inputs,
             uniform: graph.uniform(&params),
-            guide: graph.texture("gi/guide", desc(TextureFormat::Rg32Uint)),
+            guide: graph.texture("gi/guide", narrow),
             pyramid: graph
                 .texture("gi/pyramid", TextureDesc::new(padded.with_x(padded.x / 2 * 3), TextureFormat::Rg32Uint)),
-            history: graph.history("gi/history", desc(TextureFormat::Rgba32Uint)),
-            feedback: graph.kept_texture("gi/feedback", desc(TextureFormat::Rg32Uint), 0).resource,
+            history: graph.history("gi/history", wide),
+            feedback: graph.kept_texture("gi/feedback", narrow, 0).resource,
             typical_radiance: graph.kept_buffer("gi/typical_radiance", 32).resource,
         };
         graph
@@ -58,6 +80,10 @@ impl Chain {
             .with(|pass| inputs.bind(pass))
             .read("feedback", chain.feedback)
             .read("typical_radiance", chain.typical_radiance)
+            .read("previous_history", chain.history.previous)
+            .read("previous_trend", chain.trend.previous)
+            .write("new_past_history", chain.past[0])
+            .write("new_past_trend", chain.past[1])
             .write("new_guide", chain.guide)
             .write("new_pyramid", chain.pyramid)
             .dispatch(padded);
@@ -78,15 +104,33 @@ impl Chain {
     /// A texture for one frame's diffuse and specular light, which `view.show` offers as `names`.
     pub fn light_texture(&self, graph: &mut Graph, names: [&'static str; 2]) -> Texture {
         let texture = graph.texture(names[0], self.guide.desc());
-        graph.expose(names[0], texture, Look::PackedFirst);
-        graph.expose(names[1], texture, Look::PackedSecond);
-        texture
+        expose_light(graph, names, texture)
+    }
+
+    /// The chain for world rays in place of the march, and the raw light that they are to fill.
+    #[cfg(feature = "scene")]
+    pub(super) fn for_world_rays(self, graph: &mut Graph) -> (Self, Texture) {
+        let glossy = graph.texture("gi/glossy", TextureDesc::new(self.size(), TextureFormat::R32Uint));
+        let rays = WorldRays { glossy, near: self.near_texture(graph) };
+        (Self { world_rays: Some(rays), ..self }, expose_light(graph, RAW_NAMES, self.raw[0]))
+    }
+
+    /// Binds what the pass that casts world rays reads and writes of the chain.
+    #[cfg(feature = "scene")]
+    pub(super) fn bind_world_rays<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
+        let pass = self.bind(pass).read("past_history", self.past[0]);
+        let pass = pass.write("raw_light", self.raw[0]).write("raw_weights", self.raw[1]);
+        self.world_rays.iter().fold(pass, |pass, rays| pass.write("glossy_light", rays.glossy).write("near_light", rays.near))
     }
 
     /// Casts this frame's rays.
     pub fn march(&self, graph: &mut Graph, ambient: &Ambient) -> Texture {
-        let raw = self.light_texture(graph, ["gi.raw", "gi.raw_specular"]);
-        self.march_pass(graph, raw)
+        let raw = expose_light(graph, RAW_NAMES, self.raw[0]);
+        graph
+            .compute("gi/screen/march")
+            .with(|pass| self.bind(pass))
+            .write("raw_light", raw)
+            .write("raw_weights", self.raw[1])
             .modify("typical_radiance", self.typical_radiance)
             .with(|pass| ambient.bind(pass))
             .dispatch(self.size());
@@ -95,26 +139,28 @@ impl Chain {
 
     /// Casts diffuse rays only, and returns the light that they hit with the share of directions that hit nothing.
     pub fn march_near(&self, graph: &mut Graph) -> Texture {
+        let near = self.near_texture(graph);
+        graph.compute("gi/screen/near").with(|pass| self.bind(pass)).write("near_light", near).dispatch(self.size());
+        near
+    }
+
+    fn near_texture(&self, graph: &mut Graph) -> Texture {
         let near = graph.texture("gi.near", self.guide.desc());
         graph.expose("gi.near", near, Look::PackedFirst);
         graph.expose("gi.open", near, Look::PackedShare);
-        self.march_pass(graph, near)
-            .read("typical_radiance", self.typical_radiance)
-            .feature("near_only", true)
-            .dispatch(self.size());
         near
     }
 
     /// Filters along X.
     pub fn denoise_x(&self, graph: &mut Graph, noisy: Texture) -> Texture {
-        let filtered = self.light_texture(graph, ["gi.after_x", "gi.after_x_specular"]);
+        let [filtered, rows] = self.after_x;
         graph
             .compute("gi/screen/denoise_x")
-            .with(|pass| self.bind(pass))
-            .read("noisy_light", noisy)
+            .with(|pass| self.bind_noisy(pass, noisy))
             .write("filtered_light", filtered)
+            .write("filtered_rows", rows)
             .dispatch(self.size());
-        filtered
+        expose_light(graph, ["gi.after_x", "gi.after_x_specular"], filtered)
     }
 
     /// Filters along X and leaves Y to [`Chain::accumulate`], unless `ssgi.denoise` is off.
@@ -130,9 +176,9 @@ impl Chain {
             .compute("gi/screen/accumulate")
             .feature("vertical", true)
             .feature("unfiltered", !denoise_y)
-            .with(|pass| self.bind(pass))
-            .read("noisy_light", noisy)
-            .read("previous_history", self.history.previous)
+            .with(|pass| self.bind_noisy(pass, noisy))
+            .read("past_trend", self.past[1])
+            .write("new_trend", self.trend.current)
             .write("new_history", accumulated)
             .write("new_feedback", self.feedback)
             .dispatch(self.size());
@@ -155,6 +201,7 @@ impl Chain {
             .with(|pass| self.inputs.bind(pass))
             .read("chain", self.uniform)
             .read("accumulated", accumulated)
+            .read_if("leaning", "accumulated_trend", (accumulated == self.history.current).then_some(self.trend.current))
             .write("combined", combined)
             .dispatch(combined.size().with_y(combined.size().y.div_ceil(if upsamples { 2 } else { 1 })));
         combined
@@ -167,8 +214,19 @@ impl Chain {
         self.composite(graph, accumulated, output)
     }
 
-    fn march_pass<'g, 'a>(&self, graph: &'g mut Graph<'a>, raw: Texture) -> Pass<'g, 'a, crate::graph::ComputePass> {
-        graph.compute("gi/screen/march").with(|pass| self.bind(pass)).write("raw_light", raw)
+    /// Binds what `gi/screen/samples.wgsl` declares.
+    fn bind_noisy<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>, noisy: Texture) -> Pass<'g, 'a, K> {
+        let weights = [self.raw, self.after_x].into_iter().find_map(|[light, rest]| (light == noisy).then_some(rest));
+        let pass = self
+            .bind(pass)
+            .feature("after_x", noisy == self.after_x[0])
+            .read("noisy_light", noisy)
+            .read_if("weighted", "noisy_weights", weights)
+            .read("past_history", self.past[0]);
+        match self.world_rays {
+            Some(rays) => pass.feature("world_rays", true).read("glossy_light", rays.glossy).read("near_light", rays.near),
+            None => pass,
+        }
     }
 
     fn expose_pyramid(&self, graph: &mut Graph, corners: &[UVec4]) {
@@ -181,6 +239,12 @@ impl Chain {
             }
         }
     }
+}
+
+fn expose_light(graph: &mut Graph, names: [&'static str; 2], texture: Texture) -> Texture {
+    graph.expose(names[0], texture, Look::PackedFirst);
+    graph.expose(names[1], texture, Look::PackedSecond);
+    texture
 }
 
 /// The whole chain. `gi.mode` supplies its defaults, and should be `screen` or `ambient`.
