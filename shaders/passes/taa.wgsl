@@ -28,6 +28,8 @@ const MOVING_SPEED = 0.25;
 // The mean of history around a pixel stays within this many deviations of the present mean. A texture's contrast would
 // otherwise leave room for a change of light to lag.
 const MEAN_DEVIATIONS = 0.4;
+// It is brought there by at most this factor a frame, so that a spark which jitter hits or misses does not flicker.
+const MOST_GAIN = 1.15;
 
 fn tap(point: vec2f, size: vec2f) -> vec4f {
     return textureSampleLevel(previous, linear_sampler, point / size, 0.0);
@@ -109,8 +111,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if known {
         let sampled = (vec2f(pixel) + 0.5 + view.jitter) / scale + motion;
         let around = history_around(sampled, 1.0 / scale, size) * view.history_exposure;
-        let lag = clip_history(around, mean_of(moments), deviation_of(moments), MEAN_DEVIATIONS) - around;
-        let history = sample_history(was, size) * vec4f(vec3f(view.history_exposure), 1.0) + vec4f(lag, 0.0);
+        let clipped = clip_history(around, mean_of(moments), deviation_of(moments), MEAN_DEVIATIONS);
+        let gain = clamp(clipped / max(around, vec3f(1e-20)), vec3f(1.0 / MOST_GAIN), vec3f(MOST_GAIN));
+        let history = sample_history(was, size) * vec4f(gain * view.history_exposure, 1.0);
         color = mix(clamp(history, low, high), color, weight);
     }
     textureStore(resolved, id.xy, vec4f(round_to_half(storable(color.rgb)), color.a));

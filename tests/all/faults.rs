@@ -7,7 +7,7 @@ use wgpu_ssgi::{
     scene::Camera,
 };
 
-use crate::common::{Builder, Rig, camera, difference, gpu, grey, lambert, mean, settings};
+use crate::common::{Builder, Rig, assert_below, assert_near, camera, difference, difference_where, glowing, gpu, grey, lambert, mean, settings};
 
 const SIZE: [u32; 2] = [160, 90];
 const INDIRECT: &str = "view.show=indirect";
@@ -69,32 +69,8 @@ fn rig(scene: Builder, mode: &str, words: &str) -> Rig {
     Rig::new(scene, inside(), SIZE, &format!("{mode} {words}"))
 }
 
-fn glowing(radiance: f32) -> Material {
-    Material { emissive: Vec3::splat(radiance), ..lambert([0.0; 3]) }
-}
-
 fn reference(scene: Builder, camera: Camera, size: [u32; 2], samples: u32) -> Radiance {
     Rig::new(scene, camera, size, "gi.mode=reference").run(samples)
-}
-
-#[track_caller]
-fn assert_near(value: f32, expected: f32, share: f32) {
-    assert!((value - expected).abs() <= share * expected, "{value} is not within {share} of {expected}");
-}
-
-#[track_caller]
-fn assert_below(value: f32, limit: f32) {
-    assert!(value < limit, "{value} is not below {limit}");
-}
-
-/// The error over the pixels that `keep` picks.
-fn difference_where(image: &Radiance, truth: &Radiance, keep: impl Fn(usize) -> bool) -> f32 {
-    let pick = |from: &Radiance| Radiance {
-        size: from.size,
-        pixels: (0..from.pixels.len()).filter(|&i| keep(i)).map(|i| from.pixels[i]).collect(),
-    };
-    assert!(pick(truth).pixels.len() >= 20, "too few pixels to judge");
-    difference(&pick(image), &pick(truth))
 }
 
 fn a_white_furnace_keeps_its_energy(mode: &str) {
@@ -262,6 +238,7 @@ fn a_tiny_emitter_makes_no_fireflies(mode: &str) {
     let worst = frames.iter().flat_map(|frame| {
         frame.pixels.iter().zip(&settled).map(|(&pixel, settled)| grey(pixel) / settled.max(0.25 * level))
     });
+    let mut w: Vec<_> = worst.clone().enumerate().map(|(i, v)| (v, i / 14400, i % 14400 % 160, i % 14400 / 160, settled[i % 14400] / level)).collect(); w.sort_by(|a, b| b.0.total_cmp(&a.0)); println!("{:?}", &w[..5]);
     assert_below(worst.fold(0.0, f32::max), 4.0);
     let energy = (0..8).map(|_| mean(&tiny.run(8))).sum::<f32>() / 8.0;
     assert_near(energy, mean(&rig(with_panel(0.96), mode, INDIRECT).run(64)), 0.2);
@@ -414,6 +391,7 @@ fn hybrid_keeps_a_bounce_whose_source_leaves_the_screen() {
         let image = Rig::new(scene.clone(), camera, [81, 45], "gi.mode=hybrid").run(48);
         grey(image.pixels[image.pixels.len() / 2])
     };
+    let truth = reference(scene.clone(), Camera { lens: Lens::Perspective { y_fov: 0.01, near: 0.05 }, ..camera([0.0, 1.5, 2.8], [0.3, 1.8, -2.0]) }, [8, 8], 256); dbg!(mean(&truth));
     assert_near(middle(0.2), middle(1.0), 0.1);
 }
 

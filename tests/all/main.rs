@@ -9,6 +9,7 @@ mod gltf;
 mod graph;
 mod library;
 mod pipelines;
+mod play;
 mod reference;
 mod shaders;
 mod stages;

@@ -97,14 +97,16 @@ fn classic_drops_history_on_a_depth_mismatch_only() {
 #[test]
 fn variance_clipping_follows_a_change_that_nobody_announced() {
     // The lamp stays as it is and the block swallows it, so only the picture shows that the light has gone.
-    let left_over = |gamma: f32| {
-        let mut rig = rig(&format!("gi.mode=screen view.show=indirect ssgi.temporal.clamp_gamma={gamma}"));
+    let left_over = |mode: &str, gamma: f32| {
+        let mut rig = rig(&format!("gi.mode={mode} view.show=indirect ssgi.temporal.clamp_gamma={gamma}"));
         let lit = mean(&rig.run(32));
         rig.scene.set_transform(1, Transform { translation: DVec3::new(0.5, 1.0, 1.1), ..Default::default() }).unwrap();
         mean(&rig.run(8)) / lit
     };
-    let (clipped, unclipped) = (left_over(3.0), left_over(0.0));
-    assert!(clipped < 0.2 && unclipped > 0.6, "{clipped} {unclipped}");
+    for mode in ["screen", "hybrid"] {
+        let (clipped, unclipped) = (left_over(mode, 3.0), left_over(mode, 0.0));
+        assert!(clipped < 0.2 && unclipped > 0.6, "{mode}: {clipped} {unclipped}");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 // The light that comes back along a world ray.
 
 import package::common::{
-    brdf::{sample_lobe, specular_albedo},
+    brdf::{has_specular, sample_lobe, specular_albedo},
     math::{basis_around, luminance, max3},
     packing::unpack_rgb9e5,
     random::{random, random2},
@@ -66,7 +66,7 @@ struct WorldRay {
     guess: u32,
 }
 
-// Radiance and 1 if the screen shows this point, else zero.
+// Radiance and 1 if the screen shows this point, else zero. An emitter beside it would count twice.
 fn radiance_on_screen(position: vec3f, normal: vec3f) -> vec4f {
     let in_view = (view.view_from_world * vec4f(position, 1.0)).xyz;
     let pixel = pixel_along(view.rays, in_view);
@@ -75,7 +75,7 @@ fn radiance_on_screen(position: vec3f, normal: vec3f) -> vec4f {
     }
     let surfel = load_surfel(pixel, 0u);
     let near = distance(surfel.position, in_view) < ON_SCREEN_CELLS * cell_width() * pixel_size(-in_view.z);
-    return vec4f(unpack_rgb9e5(surfel.radiance), 1.0) * f32(near && dot(surfel.normal, turn_to_view(normal)) > 0.3);
+    return vec4f(unpack_rgb9e5(surfel.radiance), 1.0) * f32(near && !surfel.glows && dot(surfel.normal, turn_to_view(normal)) > 0.3);
 }
 
 // `ray` starts at its hit, having come `distance`.
@@ -174,7 +174,9 @@ fn follow(first: WorldRay) -> vec4f {
 
         // The screen knows the light better than the cache does, but not which part of it a shadow ray has brought.
         let aimed_at = ray.density > 0.0 && (max3(materials[point.material].emissive) > 0.0 || is_in_a_patch(point.position));
-        if !shiny && !aimed_at {
+        // Its highlights are for the eye alone, and would be fireflies to a diffuse ray.
+        let glints = diffuse && lighting.light_count > 0u && has_specular(shading.surface) && shading.surface.roughness < LEAST_HIT_ROUGHNESS.y;
+        if !shiny && !aimed_at && !glints {
             let seen = radiance_on_screen(point.position, outward);
             if seen.a > 0.0 {
                 radiance += throughput * seen.rgb;

@@ -23,6 +23,9 @@ var new_feedback: texture_storage_2d<rg32uint, write>;
 const WIDE_GAIN = 1.0;
 const WIDE_ALPHA = 0.6;
 const NARROW_ALPHA = 0.7;
+// Settled light rises by at most this factor a frame, unless the wide filter has seen a change.
+const MOST_RISE = 1.5;
+const CORRECTION_PER_DRIFT = 5.0;
 const MOST_PACE = 0.12;
 const PACE_ALPHA = 0.3;
 // The least weight of a new frame on a mirror, and the roughness from which specular light blends as diffuse does.
@@ -76,12 +79,15 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
     let least_alpha = max(select(alpha_at(age), 0.0, age > MOST_AGE - 1.0), chain.diffuse_alpha);
     let alpha = backed_alpha(least_alpha, sum.diffuse.a);
     // History keeps its detail, and takes the wide filter's word for its level.
-    let correction = clamp(sum.surprise.rgb / max(sum.surprise.a, 1e-20), vec3f(-4.0), vec3f(4.0)) * (change.y * WIDE_GAIN);
+    let most = vec3f(min(CORRECTION_PER_DRIFT * (abs(trend.drift.y) + abs(trend.pace)), 4.0));
+    let correction = clamp(sum.surprise.rgb / max(sum.surprise.a, 1e-20), -most, most) * (change.y * WIDE_GAIN);
     trend.pace = mix(trend.pace, clamp(luminance(correction), -MOST_PACE, MOST_PACE), PACE_ALPHA);
     let past = max(history.diffuse + correction * levels.x, vec3f(0.0));
     let past_specular = max(history.specular + correction * min(luminance(history.specular), 2.0 * levels.x), vec3f(0.0));
 
-    history.diffuse = storable(mix(past, fresh, alpha));
+    let blended = mix(past, fresh, alpha);
+    let allowed = min(MOST_RISE * luminance(past) / max(luminance(blended), 1e-20), 1.0);
+    history.diffuse = storable(blended * select(mix(allowed, 1.0, smoothstep(0.8, 0.95, change.y)), 1.0, history.age == 0.0 || chain.clamp_gamma <= 0.0 || chain.diffuse_alpha >= 1.0));
     let fresh_lean = mean_lean(sum.lean, sum.diffuse.rgb) * luminance(fresh);
     trend.lean = mean_lean(mix(trend.lean * luminance(past), fresh_lean, alpha), history.diffuse);
     let glossy_alpha = max(least_alpha, specular_alpha(view_position(cell_point(cell), guide.depth), guide.roughness));

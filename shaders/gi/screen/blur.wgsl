@@ -42,11 +42,16 @@ const OFF_PLANE_SLOPE = 0.3;
 // A tap's weight halves as its normal turns by this much, as 1 - cos.
 const HALF_TURN = 0.08;
 // A thin thing may have no sample of its own surface, and then takes the others.
-const EDGE = 6.0;
+const WORLD_EDGE = 6.0;
+const EDGE_FLOOR = -8.0;
+@if(world_rays) const EDGE = WORLD_EDGE;
+@if(!world_rays) const EDGE = 1.5;
 const EDGE_SIGMA = 0.5;
 const EDGE_AGE = 4.0;
 const REGRESS = 1.0;
 const RIDGE = 0.15;
+const GLOSSY_TURN = 2.0;
+const LEAST_GLOSSY_TURN = 0.002;
 const STRANGER = 1e-4;
 
 // Normal and `planar_depth`; and the rest of each sample, with its roughness beside the lean.
@@ -126,6 +131,7 @@ fn blur(cell: vec2i, guide: Guide, thread: u32) -> Sample {
     let glossy_sigma = min(GLOSSY_SIGMA * guide.roughness * sqrt(sigma / 2.0) + 0.1, MOST_SIGMA);
     let glossy_falloff = select(GAUSSIAN_EXP2 / square(glossy_sigma), falloff, guide.roughness == MATTE);
     let roughness = blur_leans[centre].w;
+    let glossy_turn = 1.0 / (GLOSSY_TURN * square(square(guide.roughness)) + LEAST_GLOSSY_TURN);
     let level = blur_levels[centre];
     let edge = -level.y * EDGE * pow(4.0 / sigma, EDGE_SIGMA);
     var moments = vec3f(0.0);
@@ -134,13 +140,13 @@ fn blur(cell: vec2i, guide: Guide, thread: u32) -> Sample {
         let squared = f32(offset * offset);
         let on_surface = surface_weight(tap, offset, guide.normal, plane);
         let other = blur_levels[tap];
-        let weight = on_surface * exp2(falloff * squared + max(edge * other.y * abs(other.x - level.x), -8.0));
+        let weight = on_surface * exp2(falloff * squared + max(edge * other.y * abs(other.x - level.x), EDGE_FLOOR));
         moments += vec3f(blur_diffuse[tap].a, blur_diffuse[tap].a * f32(offset), luminance(blur_diffuse[tap].rgb)) * (weight * f32(offset));
         let lean = blur_leans[tap];
         let alike = saturate(1.0 - 4.0 * abs(lean.w - roughness));
         sum.diffuse += blur_diffuse[tap] * weight;
         sum.lean += lean.xyz * weight;
-        sum.specular += blur_specular[tap] * (on_surface * alike * exp2(glossy_falloff * squared));
+        sum.specular += blur_specular[tap] * (on_surface * alike * exp2(glossy_falloff * squared + (dot(blur_surfaces[tap].xyz, guide.normal) - 1.0) * glossy_turn));
         sum.surprise += blur_surprises[tap] * (on_surface * exp2(GAUSSIAN_EXP2 / square(WIDE_SIGMA) * squared));
     }
     let means = moments / max(sum.diffuse.a, 1e-20);

@@ -34,6 +34,8 @@ struct Chain {
     max_roughness: f32,
     diffuse_alpha: f32,
     clamp_gamma: f32,
+    // The widest that light is filtered, in cells.
+    most_sigma: f32,
     // History counts as no older than this.
     most_age: f32,
 }

@@ -35,6 +35,8 @@ const FEEDBACK_TOLERANCE = 0.1;
 const SPECULAR_BOUNCE = 0.8;
 // A surface with less diffuse reflectance than this may be a metal.
 const METAL_ALBEDO = 0.02;
+// A cell glows if this share of its light is emission.
+const GLOWING_SHARE = 0.3;
 
 // The tile's part of each level, row by row, one level after another.
 const TILE_CELLS = PYRAMID_TILE * PYRAMID_TILE;
@@ -138,9 +140,11 @@ fn main(
     let cell = clamp_cell(vec2i(id));
     var depths: vec4f;
     var colors: mat4x3f;
+    var emitted = vec4f(0.0);
     for (var index = 0u; index < 4u; index++) {
         depths[index] = load_depth(cell_pixel(cell, corner_of(index)));
         colors[index] = load_direct(cell_pixel(cell, corner_of(index)));
+        @if(glows) emitted[index] = max3(unpack_rgb9e5(textureLoad(emission, cell_pixel(cell, corner_of(index)), 0).x));
     }
     // Most cells take their first pixel, whose surface can be fetched without waiting for the depths.
     var surface = surface_at(cell_pixel(cell, vec2u(0u)));
@@ -166,8 +170,6 @@ fn main(
     let bounced = saturate(reflectance) * last * chain.bounces;
     let radiance = storable(colors * weights / dot(weights, vec4f(1.0)) + bounced) * chain.lit * f32(!is_sky(depth));
 
-    var emitted = 0.0;
-    @if(glows) emitted = max3(unpack_rgb9e5(textureLoad(emission, pixel, 0).x));
     let past = reproject(cell, position, surface.normal, motion);
     if all(id < chain.size) {
         let blur = blur_for(past.history.age, past.trend);
@@ -175,7 +177,7 @@ fn main(
         textureStore(new_past_history, cell, pack_history(past.history));
         textureStore(new_past_trend, cell, pack_trend(past.trend));
     }
-    let texel = vec4u(bitcast<vec3u>(radiance), pack_surfel(depth, surface.normal, 2.0 * emitted > max3(radiance)));
+    let texel = vec4u(bitcast<vec3u>(radiance), pack_surfel(depth, surface.normal, dot(emitted, weights) > GLOWING_SHARE * max3(radiance) * dot(weights, vec4f(1.0))));
     tile_texels[thread] = texel;
     store_texel(tile, 0u, thread, texel);
     build_levels(tile, thread);

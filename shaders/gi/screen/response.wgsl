@@ -46,7 +46,7 @@ fn age_at(alpha: f32) -> f32 {
 
 fn wanted_sigma(age: f32, noise: f32) -> f32 {
     let alpha = max(alpha_at(age), chain.diffuse_alpha);
-    return SIGMA_PER_NOISE * sqrt(noise * sqrt(alpha / (2.0 - alpha)));
+    return min(SIGMA_PER_NOISE * sqrt(noise * sqrt(alpha / (2.0 - alpha))), chain.most_sigma);
 }
 
 fn blur_for(age: f32, trend: Trend) -> u32 {

@@ -51,7 +51,7 @@ fn blur_share(blur: u32) -> f32 {
 
 // The first word of a pyramid texel, read as a float, is the depth to within this share.
 const SURFEL_DEPTH_ERROR = 1.0 / 4096.0;
-// The bit that marks a surfel whose light is mostly its own.
+// The bit that marks a surfel that emits much of its light.
 const GLOWS = 1024u;
 
 fn pack_surfel(depth: f32, normal: vec3f, glows: bool) -> u32 {

@@ -3,7 +3,7 @@
 use glam::{UVec2, UVec4, Vec2, Vec4};
 
 use crate::{
-    cvar::{GiMode, Settings, vars},
+    cvar::{GiMode, Quality, Settings, vars},
     frame::ViewInfo,
     gi::halton,
 };
@@ -15,7 +15,12 @@ const PYRAMID_TILE: u32 = 1 << (LEVELS - 1);
 const AMBIENT_REACH: f32 = 0.15;
 const HYBRID_REACH: f32 = 0.06;
 /// Fewer rows of cells than this save no time, and blur a whole room.
-const LEAST_ROWS: u32 = 128;
+const LEAST_ROWS: u32 = 64;
+/// Fewer than this show in thin things and in mirrors, so only `gi.quality=low` goes below it by default.
+const USUAL_ROWS: u32 = 256;
+/// In cells: the widest filter of the screen's own rays, and the least that `hybrid.radius` leaves of that of world rays.
+const SCREEN_SIGMA: f32 = 5.0;
+const LEAST_WORLD_SIGMA: f32 = 2.0;
 const UNLIMITED: f32 = 1e14;
 /// The first frames after a cut have no history to lean on, and cast this many times the rays.
 const FIRST_FRAMES_RAYS: [u32; 3] = [4, 2, 2];
@@ -41,6 +46,7 @@ crate::gpu_struct! {
         max_roughness: f32,
         diffuse_alpha: f32,
         clamp_gamma: f32,
+        most_sigma: f32,
         most_age: f32,
     }
 }
@@ -48,7 +54,9 @@ crate::gpu_struct! {
 impl ChainUniform {
     pub fn new(view: &ViewInfo, settings: &Settings, most_age: Option<u32>) -> Self {
         let (mode, length) = (settings.get(vars::GI_MODE), settings.get(vars::MAX_RAY_LENGTH));
-        let shift = settings.get(vars::DOWNSCALE).min((view.size.y / LEAST_ROWS).max(2).ilog2());
+        let coarse = settings.chosen_value("ssgi.downscale").is_some() || settings.get(vars::GI_QUALITY) == Quality::Low;
+        let rows = if coarse { LEAST_ROWS } else { USUAL_ROWS };
+        let shift = settings.get(vars::DOWNSCALE).min((view.size.y / rows).max(2).ilog2());
         let size = view.size.map(|side| side.div_ceil(1 << shift));
         let pick = (halton(view.turn).truncate() * PYRAMID_TILE as f32).as_uvec2();
         let grid = |level: usize| {
@@ -78,6 +86,10 @@ impl ChainUniform {
             max_roughness: settings.get(vars::MAX_ROUGHNESS),
             diffuse_alpha: settings.get(vars::DIFFUSE_ALPHA),
             clamp_gamma: settings.get(vars::CLAMP_GAMMA),
+            most_sigma: match mode {
+                GiMode::Hybrid => (settings.get(vars::WORLD_RADIUS) * size.y as f32).max(LEAST_WORLD_SIGMA),
+                _ => SCREEN_SIGMA,
+            },
             most_age: most_age.map_or(UNLIMITED, |age| age as f32),
         }
     }

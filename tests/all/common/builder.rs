@@ -8,6 +8,11 @@ pub fn lambert(albedo: [f32; 3]) -> Material {
     Material { base_color: Vec3::from(albedo).extend(1.0), metallic: 0.0, specular: 0.0, ..Default::default() }
 }
 
+/// A black emitter.
+pub fn glowing(radiance: f32) -> Material {
+    Material { emissive: Vec3::splat(radiance), ..lambert([0.0; 3]) }
+}
+
 /// Each call adds one node, so the n-th call's node has index n.
 #[derive(Clone, Default)]
 pub struct Builder(pub Asset);

@@ -7,7 +7,7 @@ use std::{
     sync::{LazyLock, Mutex},
 };
 
-pub use builder::{Builder, lambert};
+pub use builder::{Builder, glowing, lambert};
 use glam::{DVec3, UVec2, Vec3};
 use wgpu_ssgi::{
     asset::{Asset, Lens},
@@ -112,4 +112,24 @@ pub fn mean(image: &Radiance) -> f32 {
 pub fn difference(image: &Radiance, truth: &Radiance) -> f32 {
     let pixels = image.pixels.iter().zip(&truth.pixels).map(|(&a, &b)| (a - b).abs()).collect();
     mean(&Radiance { size: image.size, pixels }) / mean(truth)
+}
+
+#[track_caller]
+pub fn assert_near(value: f32, expected: f32, share: f32) {
+    assert!((value - expected).abs() <= share * expected, "{value} is not within {share} of {expected}");
+}
+
+#[track_caller]
+pub fn assert_below(value: f32, limit: f32) {
+    assert!(value < limit, "{value} is not below {limit}");
+}
+
+/// The error over the pixels that `keep` picks.
+pub fn difference_where(image: &Radiance, truth: &Radiance, keep: impl Fn(usize) -> bool) -> f32 {
+    let pick = |from: &Radiance| Radiance {
+        size: from.size,
+        pixels: (0..from.pixels.len()).filter(|&i| keep(i)).map(|i| from.pixels[i]).collect(),
+    };
+    assert!(pick(truth).pixels.len() >= 20, "too few pixels to judge");
+    difference(&pick(image), &pick(truth))
 }
