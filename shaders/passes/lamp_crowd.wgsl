@@ -8,7 +8,7 @@ import package::common::brdf::{Surface, reflected_parts, weigh_parts};
 import package::passes::{
     lamp_passage::{HAND_WORDS, bit_of, corner_passage, judge_lamps, passage_of, passing_bits, uneven_bits, way_to},
     lamp_probes::corner_weights,
-    light_tiles::{HAND, hand, light_in_hand, reaching},
+    light_tiles::{HAND, hand, has_surfaces, light_in_hand, reaching},
 };
 
 // The numbers of the lamps at the end of the sorted hand.
@@ -70,7 +70,7 @@ fn add_lamp(sums: ptr<function, LampSums>, intensity: vec3f, parts: vec3f) {
 fn crowd_light(
     thread: u32, start: u32, count: u32, surface: Surface, position: vec3f, flat_normal: vec3f, to_eye: vec3f,
 ) -> vec3f {
-    judge_lamps(thread, start, count);
+    judge_lamps(thread, start, select(0u, count, has_surfaces()));
     let counts = sort_hand(thread, start);
     var sums: LampSums;
     for (var place = HAND - counts.y; place < HAND; place++) {

@@ -35,12 +35,14 @@ fn measure_tile(thread: u32, depth: f32) {
     }
 }
 
+// May be called after a barrier that follows `measure_tile`.
+fn has_surfaces() -> bool {
+    return atomicLoad(&tile_far) != 0u;
+}
+
 fn reaches_tile(light: Light, tile: vec2u) -> bool {
     let near = bitcast<f32>(atomicLoad(&tile_near));
     let far = bitcast<f32>(atomicLoad(&tile_far));
-    if light.inverse_range == 0.0 {
-        return near <= far;
-    }
     let left_bottom = vec2f(vec2u(tile.x, tile.y + 1u) * TILE);
     let right_top = vec2f(vec2u(tile.x + 1u, tile.y) * TILE);
     let low = min(view_position(left_bottom, near), view_position(left_bottom, far));
@@ -61,6 +63,11 @@ fn reaching_before(thread: u32) -> u32 {
 
 // Fills `reaching` from the lamps that start at `first`, and returns how many it holds.
 fn cull_batch(thread: u32, tile: vec2u, first: u32) -> u32 {
+    // The probes of a crowd find the lamps that are out of range too, and one hand costs them less than culling does.
+    @if(crowded) if lighting.light_count - lighting.sun_count <= HAND {
+        reaching[thread] = thread;
+        return lighting.light_count - lighting.sun_count;
+    }
     if thread < BATCH_WORDS {
         atomicStore(&reaching_bits[thread], 0u);
     }

@@ -45,14 +45,9 @@ impl Extension for GiExtension {
             (GiMode::Naive | GiMode::Classic, _) => classic(graph, &inputs, settings, output),
             (GiMode::Hybrid, Some(world)) => hybrid(graph, &inputs, world, settings, output),
             (GiMode::Reference, Some(world)) => reference(graph, &frame.view, world, settings),
-            _ => screen(
-                graph,
-                &inputs,
-                &frame.shared::<Ambient>().copied().unwrap_or_default(),
-                settings,
-                None,
-                output,
-            ),
+            _ => {
+                screen(graph, &inputs, &frame.shared::<Ambient>().copied().unwrap_or_default(), settings, None, output)
+            }
         });
     }
 }

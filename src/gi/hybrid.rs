@@ -57,13 +57,7 @@ impl WorldUniform {
 }
 
 /// The whole chain.
-pub fn hybrid(
-    graph: &mut Graph,
-    inputs: &Inputs,
-    world: &WorldInputs,
-    settings: &Settings,
-    output: Output,
-) -> Texture {
+pub fn hybrid(graph: &mut Graph, inputs: &Inputs, world: &WorldInputs, settings: &Settings, output: Output) -> Texture {
     graph.gi(|graph| {
         let (chain, raw) = Chain::prepare(graph, inputs, settings, None).for_world_rays(graph);
         trace(graph, &chain, world, settings);

@@ -84,7 +84,8 @@ impl Lighting {
             let uniform = SunDiscUniform { tint: tint * sun.scale, light: light as u32, rows: sun.rows };
             (graph.import("sun", &sun.band), graph.uniform(&uniform))
         });
-        let spot_count = illumination.lights.iter().filter(|light| matches!(light.kind, LightKind::Spot { .. })).count();
+        let spot_count =
+            illumination.lights.iter().filter(|light| matches!(light.kind, LightKind::Spot { .. })).count();
         Self {
             sky: Sky { map: graph.import("sky", &sky.texture), tint: tint * sky.scale },
             sun_disc,

@@ -120,7 +120,9 @@ impl Chain {
     pub(super) fn bind_world_rays<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
         let pass = self.bind(pass).read("past_history", self.past[0]);
         let pass = pass.write("raw_light", self.raw[0]).write("raw_weights", self.raw[1]);
-        self.world_rays.iter().fold(pass, |pass, rays| pass.write("glossy_light", rays.glossy).write("near_light", rays.near))
+        self.world_rays
+            .iter()
+            .fold(pass, |pass, rays| pass.write("glossy_light", rays.glossy).write("near_light", rays.near))
     }
 
     /// Casts this frame's rays.
@@ -201,7 +203,11 @@ impl Chain {
             .with(|pass| self.inputs.bind(pass))
             .read("chain", self.uniform)
             .read("accumulated", accumulated)
-            .read_if("leaning", "accumulated_trend", (accumulated == self.history.current).then_some(self.trend.current))
+            .read_if(
+                "leaning",
+                "accumulated_trend",
+                (accumulated == self.history.current).then_some(self.trend.current),
+            )
             .write("combined", combined)
             .dispatch(combined.size().with_y(combined.size().y.div_ceil(if upsamples { 2 } else { 1 })));
         combined
@@ -224,7 +230,9 @@ impl Chain {
             .read_if("weighted", "noisy_weights", weights)
             .read("past_history", self.past[0]);
         match self.world_rays {
-            Some(rays) => pass.feature("world_rays", true).read("glossy_light", rays.glossy).read("near_light", rays.near),
+            Some(rays) => {
+                pass.feature("world_rays", true).read("glossy_light", rays.glossy).read("near_light", rays.near)
+            }
             None => pass,
         }
     }

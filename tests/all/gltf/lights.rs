@@ -56,7 +56,12 @@ fn a_sun_adds_up_with_more_lamps_than_a_tile_culls_or_holds_at_once() {
 
 #[test]
 fn a_crowd_of_lamps_keeps_its_light_its_shadows_and_its_highlights() {
-    const LAMPS: u32 = 144;
+    // As many as a tile holds at once, and more. Each `shadow.size` gives cube faces of 64 texels.
+    assert_crowd_adds_up(96, "shadow.size=768");
+    assert_crowd_adds_up(144, "shadow.size=960");
+}
+
+fn assert_crowd_adds_up(count: u32, words: &str) {
     // Sky around a glossy wall, and before it a block and a pole one pixel wide.
     let glossy = Material { roughness: 0.2, specular: 1.0, ..lambert([0.5; 3]) };
     let room =
@@ -73,14 +78,13 @@ fn a_crowd_of_lamps_keeps_its_light_its_shadows_and_its_highlights() {
         }
     };
     let lit_by = |lamps: Range<u32>| {
-        // Either size gives cube faces of 64 texels.
-        let words = if lamps.len() > 8 { "shadow.size=960" } else { "shadow.size=224" };
+        let words = if lamps.len() > 8 { words } else { "shadow.size=224" };
         let mut rig = rig(lamps.fold(room.clone(), add), words);
         rig.view.size = UVec2::new(203, 197);
         rig.run(1)
     };
-    let (crowd, exact) = (lit_by(0..LAMPS), sum_by_eights(LAMPS, lit_by));
-    assert!(crowd == lit_by(0..LAMPS));
+    let (crowd, exact) = (lit_by(0..count), sum_by_eights(count, lit_by));
+    assert!(crowd == lit_by(0..count));
     let mut errors: Vec<_> =
         crowd.pixels.iter().zip(&exact.pixels).map(|(&a, &b)| grey(a - b).abs() / grey(b).max(1e-6)).collect();
     errors.sort_by(f32::total_cmp);
