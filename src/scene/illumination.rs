@@ -78,13 +78,6 @@ impl Illumination {
         held.filter(|held| (0.0..=STOPS_OF_SLACK).contains(&(stops - held.log2()))).unwrap_or(stops.exp2())
     }
 
-    /// Whether a light, the sky or the emitters differ. `white` does not count: it drifts whenever geometry moves.
-    pub fn differs_visibly(&self, other: &Self) -> bool {
-        let same_sky =
-            self.sky == other.sky && self.sky_tint.abs_diff_eq(other.sky_tint, 0.02 * self.sky_tint.max_element());
-        !same_sky || self.lights != other.lights || self.emissive_scale != other.emissive_scale
-    }
-
     /// The radiance of an unlit white material.
     pub(super) fn unlit_white(&self) -> f32 {
         match self.sky {

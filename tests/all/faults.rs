@@ -7,7 +7,10 @@ use wgpu_ssgi::{
     scene::Camera,
 };
 
-use crate::common::{Builder, Rig, assert_below, assert_near, camera, difference, difference_where, glowing, gpu, grey, lambert, mean, settings};
+use crate::common::{
+    Builder, Rig, assert_below, assert_near, camera, difference, difference_where, glowing, gpu, grey, lambert, mean,
+    settings,
+};
 
 const SIZE: [u32; 2] = [160, 90];
 const INDIRECT: &str = "view.show=indirect";
@@ -238,7 +241,6 @@ fn a_tiny_emitter_makes_no_fireflies(mode: &str) {
     let worst = frames.iter().flat_map(|frame| {
         frame.pixels.iter().zip(&settled).map(|(&pixel, settled)| grey(pixel) / settled.max(0.25 * level))
     });
-    let mut w: Vec<_> = worst.clone().enumerate().map(|(i, v)| (v, i / 14400, i % 14400 % 160, i % 14400 / 160, settled[i % 14400] / level)).collect(); w.sort_by(|a, b| b.0.total_cmp(&a.0)); println!("{:?}", &w[..5]);
     assert_below(worst.fold(0.0, f32::max), 4.0);
     let energy = (0..8).map(|_| mean(&tiny.run(8))).sum::<f32>() / 8.0;
     assert_near(energy, mean(&rig(with_panel(0.96), mode, INDIRECT).run(64)), 0.2);
@@ -391,7 +393,6 @@ fn hybrid_keeps_a_bounce_whose_source_leaves_the_screen() {
         let image = Rig::new(scene.clone(), camera, [81, 45], "gi.mode=hybrid").run(48);
         grey(image.pixels[image.pixels.len() / 2])
     };
-    let truth = reference(scene.clone(), Camera { lens: Lens::Perspective { y_fov: 0.01, near: 0.05 }, ..camera([0.0, 1.5, 2.8], [0.3, 1.8, -2.0]) }, [8, 8], 256); dbg!(mean(&truth));
     assert_near(middle(0.2), middle(1.0), 0.1);
 }
 

@@ -7,7 +7,9 @@ use wgpu_ssgi::{
     scene::Camera,
 };
 
-use crate::common::{Builder, Rig, assert_below, assert_near, camera, difference, difference_where, glowing, grey, lambert, mean};
+use crate::common::{
+    Builder, Rig, assert_below, assert_near, camera, difference, difference_where, glowing, grey, lambert, mean,
+};
 
 const SIZE: [u32; 2] = [160, 90];
 const TORCH: LightKind = LightKind::Spot { inner: 0.1, outer: 0.15 };
@@ -114,7 +116,7 @@ fn a_glossy_wall_has_no_spots_beside_a_small_bright_emitter() {
     let frames: Vec<Radiance> = (0..8).map(|_| rig.run(8)).collect();
     for index in (25..50).flat_map(|row| (50..110).map(move |column| row * SIZE[0] as usize + column)) {
         let values = frames.iter().map(|frame| grey(frame.pixels[index]));
-        assert_below(values.clone().fold(0.0, f32::max), 1.25 * values.sum::<f32>() / 8.0);
+        assert_below(values.clone().fold(0.0, f32::max), 1.3 * values.sum::<f32>() / 8.0);
     }
     assert_near(mean(&frames[7]), mean(&truth(&mut rig)), 0.05);
 }

@@ -14,8 +14,8 @@ import package::scene::{
     },
 };
 
-const EMITTER_CANDIDATES = 12u;
-const PATCH_CANDIDATES = 12u;
+const EMITTER_CANDIDATES = 18u;
+const PATCH_CANDIDATES = 8u;
 // Against a ray that finds a light by chance, one drawn from such candidates counts as this many.
 const AIMED_TRUST = 6.0;
 // The steps of Roberts's R2 sequence.

@@ -12,7 +12,7 @@ import package::gi::{
     hybrid::{
         aim::AIMED_TRUST,
         cache::{
-            BOUNCE_FRAMES, NO_RECORD, NO_SLOT, cache_cell_size, cached_light, cell_at, has_wall, offer_wall, record_hit,
+            BOUNCE_FRAMES, NO_RECORD, cache_cell_size, cached_light, cell_at, has_wall, offer_wall, record_hit,
             visit_cell,
         },
         patches::{is_in_a_patch, patch_density},
@@ -46,8 +46,6 @@ const MOST_SHINY_ROUGHNESS = 0.65;
 const MOST_REFLECTIONS = 2u;
 // A ray takes the screen's radiance when its hit lies within this many cells' widths of the surface there.
 const ON_SCREEN_CELLS = 3.0;
-const X_VISIT = 1.0;
-const X_NOSHADE = false;
 
 struct WorldRay {
     origin: vec3f,
@@ -83,9 +81,9 @@ fn further_bounces(ray: WorldRay, outward: vec3f, distance: f32) -> vec3f {
     let size = cache_cell_size(ray.origin, tracer.scene_radius);
     let visits = ray.record != NO_RECORD;
     let slot = cell_at(ray.origin, outward, size, visits && ray.expiry > view.frame + BOUNCE_FRAMES);
-    if visits && (ray.home != NO_SLOT || cached_light(slot).a < 1.0 || random() < X_VISIT) {
+    if visits {
         record_hit(ray.record, ray.origin, outward);
-        visit_cell(slot, ray.record, ray.expiry, ray.importance / select(1.0, X_VISIT, ray.home == NO_SLOT));
+        visit_cell(slot, ray.record, ray.expiry, ray.importance);
         offer_wall(ray.home, ray.record, distance / size);
     }
     var light = cached_light(slot);
@@ -155,7 +153,6 @@ fn follow(first: WorldRay) -> vec4f {
             radiance += throughput * sky * chance_weight(ray, sky_density(ray.direction));
             break;
         }
-        if X_NOSHADE { return vec4f(hit.weights, hit.distance, 1.0); }
         let point = surface_point(hit_corners(hit), hit.weights);
         if !hit.front && materials[point.material].double_sided == 0u {
             break;

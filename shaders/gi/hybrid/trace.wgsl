@@ -36,10 +36,9 @@ const CELL_JOB = 3u;
 // A ray starts this many pixels' widths off its surface, clear of the depth buffer's rounding.
 const START_PIXELS = 0.1;
 
-const X_NEAR = true;
-const PLAIN_NOISY = 8;
-const AIMED_NOISY = 13;
 // A tile whose mean blur is no more than this casts half its rays. A shadow ray doubles what each costs.
+const PLAIN_NOISY = 8;
+const AIMED_NOISY = 14;
 @if(sampled_emitters || spots || sampled_sky) const NOISY_BLUR = AIMED_NOISY;
 @if(!(sampled_emitters || spots || sampled_sky)) const NOISY_BLUR = PLAIN_NOISY;
 
@@ -167,7 +166,7 @@ fn main(
     if kind == CACHE_JOB {
         job = cache_job(id.x - PATCH_POINTS);
     } else if inside {
-        if kind >= CELL_JOB && X_NEAR {
+        if kind >= CELL_JOB {
             textureStore(near_light, cell, march_near(cell));
         }
         job = screen_job(kind, block, cell, rests);

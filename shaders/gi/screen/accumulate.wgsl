@@ -1,33 +1,40 @@
 // The vertical half of the spatial filter, then temporal accumulation.
 
 import package::common::{
+    gbuffer::load_motion,
     math::{luminance, square, storable},
     packing::pack_rgb9e5,
-    view::{direction_to_eye, is_sky, previous_position, view, view_position},
+    view::{direction_to_eye, is_sky, previous_position, view},
 };
 import package::gi::screen::{
     blur::{BLUR_TILE, blur, blurred_cell, load_blur_tile},
-    chain::{cell_point, chain, clamp_cell, load_guide},
+    chain::{cell_pixel, chain, clamp_cell, guide_position, load_guide},
+    quarters::{MIRROR_ROUGHNESS, next_quarters},
     response::{age_at, alpha_at, change_in, next_trend, sigma_of},
-    samples::{LEAST_WEIGHT, mean_light, openness, past_history},
-    texels::{MATTE, MOST_AGE, MOST_BLUR, mean_lean, pack_history, pack_trend, unpack_history, unpack_trend},
+    samples::{LEAST_WEIGHT, Sample, mean_light, openness, past_history},
+    texels::{
+        Guide, History, MATTE, MOST_AGE, MOST_BLUR, NO_SAMPLE, Trend, mean_lean, pack_history, pack_trend, unpack_history,
+        unpack_trend,
+    },
 };
 
 var past_trend: texture_2d<u32>;
 var new_history: texture_storage_2d<rgba32uint, write>;
 var new_trend: texture_storage_2d<rgba32uint, write>;
+var new_quarters: texture_storage_2d<rgba32uint, write>;
 var new_feedback: texture_storage_2d<rg32uint, write>;
 
-// Under a change that is beyond doubt: the share of the wide surprise that history takes at once, and the weight of a
-// new frame, when the wide filter or the cell's own has seen it.
-const WIDE_GAIN = 1.0;
-const WIDE_ALPHA = 0.6;
-const NARROW_ALPHA = 0.7;
-// Settled light rises by at most this factor a frame, unless the wide filter has seen a change.
-const MOST_RISE = 1.5;
+// The weight of a new frame under a change that is beyond doubt, if the cell's own filter or the wide one has seen it.
+const CHANGING_ALPHA = vec2f(0.7, 0.6);
+// History is corrected by at most this many times the drift and pace, and by at most this many times its light.
 const CORRECTION_PER_DRIFT = 5.0;
-const MOST_PACE = 0.12;
+const MOST_CORRECTION = 4.0;
+// The weight of a frame's correction in the pace, and the most that it counts as.
 const PACE_ALPHA = 0.3;
+const MOST_PACE = 0.12;
+// One frame raises history by at most this factor, until the wide filter's change lies within these.
+const MOST_RISE = 1.5;
+const CERTAIN_CHANGE = vec2f(0.8, 0.95);
 // The least weight of a new frame on a mirror, and the roughness from which specular light blends as diffuse does.
 const MIRROR_ALPHA = 0.3;
 const SETTLED_ROUGHNESS = 0.3;
@@ -50,6 +57,36 @@ fn backed_alpha(alpha: f32, weight: f32) -> f32 {
     return alpha * trust / max(1.0 - alpha + alpha * trust, 1e-20);
 }
 
+// Unless a change is certain, light rises only so fast, which leaves a rare bright ray no spot.
+fn held_back(light: vec3f, before: vec3f, change: f32) -> vec3f {
+    let allowed = min(MOST_RISE * luminance(before) / max(luminance(light), 1e-20), 1.0);
+    return storable(light * mix(allowed, 1.0, smoothstep(CERTAIN_CHANGE.x, CERTAIN_CHANGE.y, change)));
+}
+
+// How this frame differs from history, under the cell's own filter and the wide one. Light that goes out makes -1, and
+// light that comes from nothing 2.
+fn surprise_of(sum: Sample, fresh: vec3f, history: History) -> vec2f {
+    let levels = vec2f(luminance(history.diffuse), sum.surprise.a);
+    let rises = vec2f(luminance(fresh) - levels.x, luminance(sum.surprise.rgb));
+    let backed = vec2f(2.0 * backed_alpha(0.5, sum.diffuse.a), 1.0);
+    return backed * rises / max(max(levels, 0.5 * (levels + rises)), vec2f(1e-20));
+}
+
+// History keeps its detail, and takes the wide filter's word for its level. This is the rise, as a share of its light.
+fn correction_of(sum: Sample, trend: Trend) -> vec3f {
+    let most = vec3f(min(CORRECTION_PER_DRIFT * (abs(trend.drift.y) + abs(trend.pace)), MOST_CORRECTION));
+    return clamp(sum.surprise.rgb / max(sum.surprise.a, 1e-20), -most, most);
+}
+
+fn store_quarters(cell: vec2i, guide: Guide, specular: vec4f, whole: vec3f) {
+    var words = vec4u(NO_SAMPLE);
+    if guide.roughness < MIRROR_ROUGHNESS && specular.a > LEAST_WEIGHT {
+        let speed = length(load_motion(cell_pixel(cell, guide.corner), guide_position(cell, guide)));
+        words = next_quarters(cell, guide.corner.x + 2u * guide.corner.y, mean_light(specular), whole, speed);
+    }
+    textureStore(new_quarters, cell, words);
+}
+
 @compute @workgroup_size(BLUR_TILE.x, BLUR_TILE.y)
 fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thread: u32) {
     let wanted = blurred_cell(tile.xy, thread);
@@ -64,33 +101,27 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
     }
     let sum = blur(cell, guide, thread);
     let fresh = mean_light(sum.diffuse) * open;
-    textureStore(new_feedback, cell, vec4u((bitcast<u32>(guide.depth) & ~MOST_BLUR) | guide.blur, pack_rgb9e5(fresh), 0u, 0u));
+    let depth_and_blur = (bitcast<u32>(guide.depth) & ~MOST_BLUR) | guide.blur;
+    textureStore(new_feedback, cell, vec4u(depth_and_blur, pack_rgb9e5(fresh), 0u, 0u));
 
-    // Each surprise is over the mean of old and new light, so that light which comes or goes entirely makes 2.
-    let levels = vec2f(luminance(history.diffuse), sum.surprise.a);
-    let rises = vec2f(luminance(fresh) - levels.x, luminance(sum.surprise.rgb));
     let sigma = sigma_of(guide.blur);
-    let backed = vec2f(backed_alpha(0.5, sum.diffuse.a) * 2.0, 1.0);
-    trend = next_trend(trend, backed * rises / max(max(levels, 0.5 * (levels + rises)), vec2f(1e-20)), history.age, sigma);
+    trend = next_trend(trend, surprise_of(sum, fresh, history), history.age, sigma);
     let change = change_in(trend, sigma);
-
-    let changing = max(change.x * NARROW_ALPHA, change.y * WIDE_ALPHA);
-    let age = min(history.age, age_at(changing + 1e-6));
+    let age = min(history.age, age_at(max(change.x * CHANGING_ALPHA.x, change.y * CHANGING_ALPHA.y) + 1e-6));
     let least_alpha = max(select(alpha_at(age), 0.0, age > MOST_AGE - 1.0), chain.diffuse_alpha);
-    let alpha = backed_alpha(least_alpha, sum.diffuse.a);
-    // History keeps its detail, and takes the wide filter's word for its level.
-    let most = vec3f(min(CORRECTION_PER_DRIFT * (abs(trend.drift.y) + abs(trend.pace)), 4.0));
-    let correction = clamp(sum.surprise.rgb / max(sum.surprise.a, 1e-20), -most, most) * (change.y * WIDE_GAIN);
+    let correction = correction_of(sum, trend) * change.y;
     trend.pace = mix(trend.pace, clamp(luminance(correction), -MOST_PACE, MOST_PACE), PACE_ALPHA);
-    let past = max(history.diffuse + correction * levels.x, vec3f(0.0));
-    let past_specular = max(history.specular + correction * min(luminance(history.specular), 2.0 * levels.x), vec3f(0.0));
 
-    let blended = mix(past, fresh, alpha);
-    let allowed = min(MOST_RISE * luminance(past) / max(luminance(blended), 1e-20), 1.0);
-    history.diffuse = storable(blended * select(mix(allowed, 1.0, smoothstep(0.8, 0.95, change.y)), 1.0, history.age == 0.0 || chain.clamp_gamma <= 0.0 || chain.diffuse_alpha >= 1.0));
+    let level = luminance(history.diffuse);
+    let past = max(history.diffuse + correction * level, vec3f(0.0));
+    let alpha = backed_alpha(least_alpha, sum.diffuse.a);
+    let unchecked = history.age == 0.0 || chain.clamp_gamma <= 0.0 || chain.diffuse_alpha >= 1.0;
+    history.diffuse = held_back(mix(past, fresh, alpha), past, select(change.y, 1.0, unchecked));
     let fresh_lean = mean_lean(sum.lean, sum.diffuse.rgb) * luminance(fresh);
-    trend.lean = mean_lean(mix(trend.lean * luminance(past), fresh_lean, alpha), history.diffuse);
-    let glossy_alpha = max(least_alpha, specular_alpha(view_position(cell_point(cell), guide.depth), guide.roughness));
+    trend.lean = mean_lean(mix(trend.lean * luminance(past), fresh_lean, alpha), mix(past, fresh, alpha));
+
+    let past_specular = max(history.specular + correction * min(luminance(history.specular), 2.0 * level), vec3f(0.0));
+    let glossy_alpha = max(least_alpha, specular_alpha(guide_position(cell, guide), guide.roughness));
     history.specular = storable(mix(past_specular, mean_light(sum.specular), backed_alpha(glossy_alpha, sum.specular.a)));
     if sum.specular.a <= LEAST_WEIGHT && (guide.roughness == MATTE || history.age == 0.0) {
         history.specular = history.diffuse;
@@ -98,4 +129,5 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
     history.age = select(age + 1.0, 0.0, is_sky(guide.depth));
     textureStore(new_history, cell, pack_history(history));
     textureStore(new_trend, cell, pack_trend(trend));
+    store_quarters(cell, guide, sum.specular, history.specular);
 }

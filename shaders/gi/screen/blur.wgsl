@@ -15,10 +15,9 @@ import package::gi::screen::{
     texels::{Guide, MATTE, unpack_history},
 };
 
-const WORLD_RADIUS = 12;
-const SCREEN_RADIUS = 6;
-@if(!unfiltered && world_rays) const BLUR_RADIUS = WORLD_RADIUS;
-@if(!unfiltered && !world_rays) const BLUR_RADIUS = SCREEN_RADIUS;
+// A world ray is far noisier than a fan.
+@if(!unfiltered && world_rays) const BLUR_RADIUS = 12;
+@if(!unfiltered && !world_rays) const BLUR_RADIUS = 6;
 @if(unfiltered) const BLUR_RADIUS = 0;
 @if(vertical) const BLUR_AXIS = vec2i(0, 1);
 @if(!vertical) const BLUR_AXIS = vec2i(1, 0);
@@ -41,18 +40,21 @@ const OFF_PLANE_CELLS = 1.5;
 const OFF_PLANE_SLOPE = 0.3;
 // A tap's weight halves as its normal turns by this much, as 1 - cos.
 const HALF_TURN = 0.08;
-// A thin thing may have no sample of its own surface, and then takes the others.
-const WORLD_EDGE = 6.0;
-const EDGE_FLOOR = -8.0;
-@if(world_rays) const EDGE = WORLD_EDGE;
-@if(!world_rays) const EDGE = 1.5;
-const EDGE_SIGMA = 0.5;
-const EDGE_AGE = 4.0;
-const REGRESS = 1.0;
-const RIDGE = 0.15;
+// For a glossy lobe it also halves at this many times the fourth power of its roughness, plus a floor.
 const GLOSSY_TURN = 2.0;
 const LEAST_GLOSSY_TURN = 0.002;
+// All rougher surfaces are alike.
+const ROUGH = 0.5;
+// A thin thing may have no sample of its own surface, and then takes the others.
 const STRANGER = 1e-4;
+// A wide filter would smear the edge of a shadow. So a tap loses this many stops of weight, over the root of the sigma,
+// for each stop by which its history differs; at most the second number, and in full from the third as its age.
+const EDGE_STOPS = 12.0;
+const MOST_EDGE_STOPS = 8.0;
+const EDGE_AGE = 4.0;
+// The slope of the light is fitted as if the taps' variance were greater by this share of the Gaussian's.
+const RIDGE = 0.15;
+const MOST_SLOPE_GAIN = 0.8;
 
 // Normal and `planar_depth`; and the rest of each sample, with its roughness beside the lean.
 var<workgroup> blur_surfaces: array<vec4f, BLUR_CELLS>;
@@ -60,8 +62,8 @@ var<workgroup> blur_diffuse: array<vec4f, BLUR_CELLS>;
 var<workgroup> blur_specular: array<vec4f, BLUR_CELLS>;
 var<workgroup> blur_leans: array<vec4f, BLUR_CELLS>;
 var<workgroup> blur_surprises: array<vec4f, BLUR_CELLS>;
-// The history's luminance in stops, and the difference in that which counts as an edge.
-var<workgroup> blur_levels: array<vec2f, BLUR_CELLS>;
+// The history's luminance in stops, and how far that is to be trusted.
+@if(world_rays) var<workgroup> blur_levels: array<vec2f, BLUR_CELLS>;
 
 // A measure of depth that is linear across the screen on a plane.
 fn planar_depth(depth: f32) -> f32 {
@@ -87,10 +89,12 @@ fn share_cell(tile: vec2u, index: u32) {
     blur_surfaces[index] = vec4f(guide.normal, planar_depth(guide.depth));
     blur_diffuse[index] = sample.diffuse * present;
     blur_specular[index] = sample.specular * present;
-    blur_leans[index] = vec4f(sample.lean * present, min(guide.roughness, 0.5));
+    blur_leans[index] = vec4f(sample.lean * present, min(guide.roughness, ROUGH));
     blur_surprises[index] = sample.surprise * present;
-    let past = unpack_history(textureLoad(past_history, cell, 0));
-    blur_levels[index] = vec2f(log2(luminance(past.diffuse) + 1e-6), saturate(past.age / EDGE_AGE));
+    @if(world_rays) {
+        let past = unpack_history(textureLoad(past_history, cell, 0));
+        blur_levels[index] = vec2f(log2(luminance(past.diffuse) + 1e-6), saturate(past.age / EDGE_AGE));
+    }
 }
 
 // Every thread of the workgroup calls this.
@@ -115,7 +119,26 @@ fn surface_weight(tap: u32, offset: i32, normal: vec3f, plane: vec3f) -> f32 {
     let surface = blur_surfaces[tap];
     let aligned = exp2((dot(surface.xyz, normal) - 1.0) * (1.0 / HALF_TURN));
     let off_plane = abs(plane.x * surface.w + (plane.y * f32(offset) + plane.z));
-    return aligned * saturate(1.0 - off_plane * (1.0 / (OFF_PLANE_CELLS + OFF_PLANE_SLOPE * f32(abs(offset))))) + STRANGER;
+    let tolerance = OFF_PLANE_CELLS + OFF_PLANE_SLOPE * f32(abs(offset));
+    return aligned * saturate(1.0 - off_plane * (1.0 / tolerance)) + STRANGER;
+}
+
+// The stops of weight that a tap loses across an edge in the history.
+fn edge_stops(centre: u32, tap: u32, sigma: f32) -> f32 {
+    @if(!world_rays) return 0.0;
+    @if(world_rays) {
+        let strength = blur_levels[centre].y * EDGE_STOPS * inverseSqrt(sigma);
+        return min(strength * blur_levels[tap].y * abs(blur_levels[tap].x - blur_levels[centre].x), MOST_EDGE_STOPS);
+    }
+}
+
+// At the border of a surface all taps lie on one side, and their mean is the light of some other place. This factor
+// brings it back along a fitted line. `moments` are the sums of weight times offset, its square, and luminance.
+fn slope_gain(sum: vec4f, moments: vec3f, sigma: f32) -> f32 {
+    let means = moments.xy / max(sum.a, 1e-20);
+    let variance = means.y - means.x * means.x + RIDGE * sigma * sigma;
+    let slope = (moments.z / max(luminance(sum.rgb), 1e-20) - means.x) / variance;
+    return 1.0 - clamp(slope * means.x, -MOST_SLOPE_GAIN, MOST_SLOPE_GAIN);
 }
 
 // `guide` is that of the thread's own cell.
@@ -130,30 +153,27 @@ fn blur(cell: vec2i, guide: Guide, thread: u32) -> Sample {
     let falloff = GAUSSIAN_EXP2 / square(sigma);
     let glossy_sigma = min(GLOSSY_SIGMA * guide.roughness * sqrt(sigma / 2.0) + 0.1, MOST_SIGMA);
     let glossy_falloff = select(GAUSSIAN_EXP2 / square(glossy_sigma), falloff, guide.roughness == MATTE);
-    let roughness = blur_leans[centre].w;
     let glossy_turn = 1.0 / (GLOSSY_TURN * square(square(guide.roughness)) + LEAST_GLOSSY_TURN);
-    let level = blur_levels[centre];
-    let edge = -level.y * EDGE * pow(4.0 / sigma, EDGE_SIGMA);
     var moments = vec3f(0.0);
     for (var offset = -BLUR_RADIUS; offset <= BLUR_RADIUS; offset++) {
         let tap = u32(i32(centre) + offset);
         let squared = f32(offset * offset);
         let on_surface = surface_weight(tap, offset, guide.normal, plane);
-        let other = blur_levels[tap];
-        let weight = on_surface * exp2(falloff * squared + max(edge * other.y * abs(other.x - level.x), EDGE_FLOOR));
-        moments += vec3f(blur_diffuse[tap].a, blur_diffuse[tap].a * f32(offset), luminance(blur_diffuse[tap].rgb)) * (weight * f32(offset));
-        let lean = blur_leans[tap];
-        let alike = saturate(1.0 - 4.0 * abs(lean.w - roughness));
-        sum.diffuse += blur_diffuse[tap] * weight;
-        sum.lean += lean.xyz * weight;
-        sum.specular += blur_specular[tap] * (on_surface * alike * exp2(glossy_falloff * squared + (dot(blur_surfaces[tap].xyz, guide.normal) - 1.0) * glossy_turn));
+        let weight = on_surface * exp2(falloff * squared - edge_stops(centre, tap, sigma));
+        let diffuse = blur_diffuse[tap];
+        sum.diffuse += diffuse * weight;
+        sum.lean += blur_leans[tap].xyz * weight;
+        moments += vec3f(diffuse.a, diffuse.a * f32(offset), luminance(diffuse.rgb)) * (weight * f32(offset));
+
+        let alike = saturate(1.0 - 4.0 * abs(blur_leans[tap].w - min(guide.roughness, ROUGH)));
+        let turned = (dot(blur_surfaces[tap].xyz, guide.normal) - 1.0) * glossy_turn;
+        sum.specular += blur_specular[tap] * (on_surface * alike * exp2(glossy_falloff * squared + turned));
         sum.surprise += blur_surprises[tap] * (on_surface * exp2(GAUSSIAN_EXP2 / square(WIDE_SIGMA) * squared));
     }
-    let means = moments / max(sum.diffuse.a, 1e-20);
-    let light = max(luminance(sum.diffuse.rgb), 1e-20);
-    let slope = (moments.z / light - means.x) / (means.y - means.x * means.x + RIDGE * sigma * sigma);
-    let gain = 1.0 - clamp(REGRESS * slope * means.x, -0.8, 0.8);
-    sum.diffuse = vec4f(sum.diffuse.rgb * gain, sum.diffuse.a);
-    sum.lean *= gain;
+    @if(world_rays) {
+        let gain = slope_gain(sum.diffuse, moments, sigma);
+        sum.diffuse *= vec4f(vec3f(gain), 1.0);
+        sum.lean *= gain;
+    }
     return sum;
 }

@@ -9,18 +9,26 @@ import package::common::{
 };
 import package::gi::{
     combine::{load_base, reflected_indirect, store_combined},
-    screen::{chain::{cell_point, cell_width, chain, clamp_cell}, texels::{unpack_halves, unpack_history}},
+    screen::{
+        chain::{cell_point, cell_width, chain, clamp_cell},
+        quarters::{MIRROR_ROUGHNESS, mirrored_light},
+        texels::{unpack_halves, unpack_history},
+    },
 };
 
 var accumulated: texture_2d<u32>;
-@if(leaning) var accumulated_trend: texture_2d<u32>;
+// History from a host's own stage has no trend, and no quarters.
+@if(own_history) var accumulated_trend: texture_2d<u32>;
 
-@if(four_rows) const PIXEL_COUNT = 4u;
-@if(two_rows && !four_rows) const PIXEL_COUNT = 2u;
-@if(!two_rows && !four_rows) const PIXEL_COUNT = 1u;
+@if(upsamples) const PIXEL_COUNT = 2u;
+@if(!upsamples) const PIXEL_COUNT = 1u;
 // Every tap keeps this much weight, so that a pixel whose own cell shows another surface can use a neighbour's.
 const LEAST_BILINEAR = 0.03;
+// A lean says little of a normal that is far from the cell's own.
+const MOST_LEANING = 1.7;
+// Changing light is shown as it will be this many frames on, since rays and anti-aliasing bring it that much late.
 const LEAD = 1.0;
+const X_QUARTERS = true;
 
 const GROUP = vec2u(32u, 2u);
 // The cells that a workgroup's pixels lie between.
@@ -48,7 +56,7 @@ fn share_cell(corner: vec2u, slot: u32) {
     var tap = unpack_history(textureLoad(accumulated, cell, 0));
     let position = view_position(cell_point(cell), tap.depth);
     var lean = vec4f(0.0);
-    @if(leaning) lean = unpack_halves(textureLoad(accumulated_trend, cell, 0).xy);
+    @if(own_history) lean = unpack_halves(textureLoad(accumulated_trend, cell, 0).xy);
     tap.diffuse *= 1.0 + LEAD * lean.w;
     tap.specular *= 1.0 + LEAD * lean.w;
     tile_cells[slot] = array(
@@ -101,11 +109,14 @@ fn indirect_at(pixel: Pixel, taps: Taps) -> vec3f {
     var aligned = saturate(surface.normal * taps.normals);
     aligned *= aligned;
     aligned *= aligned;
-    let weights = bilinear * taps.present * (aligned * aligned + 1e-3) / (1.0 + min(off_plane * off_plane, vec4f(1e8)));
-    let scale = select(1.0 / (dot(weights, vec4f(1.0)) + 1e-30), 0.0, is_sky(depth));
-    let leaning = max(1.0 + surface.normal * taps.leans, vec4f(0.0));
-    let diffuse = taps.diffuse * (weights * leaning);
-    return reflected_indirect(surface, pixel.to_eye, diffuse, taps.specular * weights) * scale;
+    let fits = taps.present * (aligned * aligned + 1e-3) / (1.0 + min(off_plane * off_plane, vec4f(1e8)));
+    let weights = bilinear * fits * select(1.0 / (dot(bilinear, fits) + 1e-30), 0.0, is_sky(depth));
+    let leaning = clamp(1.0 + surface.normal * taps.leans, vec4f(0.0), vec4f(MOST_LEANING));
+    var specular = taps.specular * weights;
+    @if(own_history && upsamples) if X_QUARTERS && surface.roughness < MIRROR_ROUGHNESS && !is_sky(depth) {
+        specular = mirrored_light(pixel.place, fits, specular);
+    }
+    return reflected_indirect(surface, pixel.to_eye, taps.diffuse * (weights * leaning), specular);
 }
 
 @compute @workgroup_size(GROUP.x, GROUP.y)

@@ -17,7 +17,7 @@ import package::gi::{
 
 const SECTORS = 31.0;
 // A thing that glows mostly does so all round. Its back counts only in part, since `thickness` makes small things larger.
-const GLOWING_BACK = 0.4;
+const GLOWING_BACK = 0.65;
 // A step reads the level whose texels are about this share of its length, on a line as long as the view is high.
 const TEXELS_PER_STEP = 0.2;
 // A surfel's plane is followed up to this slope in depth.

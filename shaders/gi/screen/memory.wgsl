@@ -4,7 +4,7 @@
 // has gone, and joins a ring. It leaves when it is old, or back in view.
 
 import package::common::{
-    math::{PI, luminance, square},
+    math::{PI, rotation_of, square},
     packing::{pack_direction, pack_rgb9e5, unpack_direction, unpack_rgb9e5},
     random::spread_noise,
     reduce::REDUCE_THREADS,
@@ -19,10 +19,9 @@ const RING = 512u;
 // A patch fades out over the second half of this many frames, since its light may have changed.
 const REMEMBERED_FRAMES = 100.0;
 // The patches that a cell reads in a frame.
-const RECALLED = 4u;
+const RECALLED = 2u;
 // A patch seen more obliquely than this cosine counts as no larger.
 const LEAST_COSINE = 0.2;
-const RECALL_GAIN = 1.0;
 
 // In the view space of the frame that wrote it.
 struct Patch {
@@ -46,7 +45,7 @@ var<workgroup> left_bits: array<atomic<u32>, NOTED / 32u>;
 
 // One of last frame's patches as it is in this one.
 fn carried(old: Patch) -> Patch {
-    let turn = mat3x3f(view.previous_from_view[0].xyz, view.previous_from_view[1].xyz, view.previous_from_view[2].xyz);
+    let turn = rotation_of(view.previous_from_view);
     let position = (old.position - view.previous_from_view[3].xyz) * turn;
     let shown = position.z < 0.0 && is_in_view(pixel_along(view.rays, position));
     let normal = pack_direction(unpack_direction(old.normal, 16u) * turn, 16u);
@@ -105,5 +104,5 @@ fn recalled_light(position: vec3f, normal: vec3f, unseen: vec3f, u: f32) -> vec3
         let share = cosines * kept.area / (PI * squared + 4.0 * kept.area) * saturate(2.0 - 2.0 * kept.age / REMEMBERED_FRAMES);
         sum += max(unpack_rgb9e5(kept.radiance) * view.history_exposure - unseen, vec3f(0.0)) * share;
     }
-    return sum * (RECALL_GAIN * f32(RING / RECALLED));
+    return sum * f32(RING / RECALLED);
 }

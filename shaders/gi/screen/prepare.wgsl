@@ -10,8 +10,9 @@ import package::common::{
 import package::gi::{
     combine::load_direct,
     screen::{
-        chain::{LEVELS, cell_pixel, cell_width, chain, clamp_cell},
+        chain::{LEVELS, cell_pixel, cell_width, chain, clamp_cell, guide_position},
         pyramid::PYRAMID_TILE,
+        quarters::{MIRROR_ROUGHNESS, quarter_in_turn},
         reproject::reproject,
         response::blur_for,
         texels::{Guide, MATTE, pack_guide, pack_history, pack_surfel, pack_trend},
@@ -127,6 +128,22 @@ fn build_levels(tile: vec2u, thread: u32) {
     }
 }
 
+// `is_whole` if all of the cell shows one surface.
+fn store_cell(cell: vec2i, chosen: Guide, is_whole: bool) {
+    var guide = chosen;
+    if is_whole && guide.roughness < MIRROR_ROUGHNESS {
+        guide.corner = corner_of(quarter_in_turn());
+        guide.depth = load_depth(cell_pixel(cell, guide.corner));
+        guide.normal = surface_at(cell_pixel(cell, guide.corner)).normal;
+    }
+    let position = guide_position(cell, guide);
+    let past = reproject(cell, position, guide.normal, load_motion(cell_pixel(cell, guide.corner), position));
+    guide.blur = blur_for(past.history.age, past.trend);
+    textureStore(new_guide, cell, pack_guide(guide));
+    textureStore(new_past_history, cell, pack_history(past.history));
+    textureStore(new_past_trend, cell, pack_trend(past.trend));
+}
+
 @compute @workgroup_size(PYRAMID_TILE, PYRAMID_TILE)
 fn main(
     @builtin(workgroup_id) group: vec3u,
@@ -153,7 +170,6 @@ fn main(
     let pixel = cell_pixel(cell, corner_of(chosen));
     let position = view_position(vec2f(pixel) + 0.5, depth);
     let last = last_diffuse(pixel, position);
-    let motion = load_motion(pixel, position);
     if chosen != 0u {
         surface = surface_at(pixel);
     }
@@ -170,15 +186,12 @@ fn main(
     let bounced = saturate(reflectance) * last * chain.bounces;
     let radiance = storable(colors * weights / dot(weights, vec4f(1.0)) + bounced) * chain.lit * f32(!is_sky(depth));
 
-    let past = reproject(cell, position, surface.normal, motion);
-    if all(id < chain.size) {
-        let blur = blur_for(past.history.age, past.trend);
-        textureStore(new_guide, cell, pack_guide(Guide(depth, corner_of(chosen), surface.normal, roughness, blur)));
-        textureStore(new_past_history, cell, pack_history(past.history));
-        textureStore(new_past_trend, cell, pack_trend(past.trend));
-    }
-    let texel = vec4u(bitcast<vec3u>(radiance), pack_surfel(depth, surface.normal, dot(emitted, weights) > GLOWING_SHARE * max3(radiance) * dot(weights, vec4f(1.0))));
+    let glows = dot(emitted, weights) > GLOWING_SHARE * max3(radiance) * dot(weights, vec4f(1.0));
+    let texel = vec4u(bitcast<vec3u>(radiance), pack_surfel(depth, surface.normal, glows));
     tile_texels[thread] = texel;
     store_texel(tile, 0u, thread, texel);
     build_levels(tile, thread);
+    if all(id < chain.size) {
+        store_cell(cell, Guide(depth, corner_of(chosen), surface.normal, roughness, 0u), all(weights > vec4f(0.0)));
+    }
 }

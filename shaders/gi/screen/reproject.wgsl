@@ -4,7 +4,7 @@ import package::common::{
     math::{luminance, rotation_of},
     view::{camera_motion, is_sky, pixel_size, position_along, previous_position, view, view_height},
 };
-import package::gi::screen::{chain::{cell_point, cell_width, chain}, response::spread_for, texels::{History, Trend, mean_lean, unpack_history, unpack_trend}};
+import package::gi::screen::{chain::{cell_point, cell_width, chain}, texels::{History, Trend, mean_lean, unpack_history, unpack_trend}};
 
 var previous_history: texture_2d<u32>;
 var previous_trend: texture_2d<u32>;
@@ -12,7 +12,6 @@ var previous_trend: texture_2d<u32>;
 // A tap is the same surface within this share of the view's height from its plane, and this cosine of its normal.
 const PLANE_TOLERANCE = 0.005;
 const LEAST_NORMAL_COSINE = 0.6;
-const GOLDEN_ANGLE = 2.3999632;
 
 // A surface as it was in last frame's view space.
 struct Sought {
@@ -69,17 +68,13 @@ fn reproject(cell: vec2i, position: vec3f, normal: vec3f, motion: vec2f) -> Past
     add_tap(&found, sought, first + vec2i(1, 0), share.x * (1.0 - share.y));
     add_tap(&found, sought, first + vec2i(0, 1), (1.0 - share.x) * share.y);
     add_tap(&found, sought, first + vec2i(1, 1), share.x * share.y);
-    let lost = found.weight < 1e-4;
-    let spread = spread_for(found.age / max(found.weight, 1e-4), found.drift_and_noise.z / max(found.weight, 1e-4));
-    if (lost || spread >= 1.0) && !is_sky(-position.z) {
-        // Jitter flips a cell on a silhouette from one side to the other, and a neighbour still has its surface.
-        let turn = f32(view.frame & 255u) * GOLDEN_ANGLE;
-        let step = vec2i(round(select(spread * vec2f(cos(turn), sin(turn)), vec2f(1.0, 0.0), lost)));
+    if found.weight < 1e-4 && !is_sky(-position.z) {
+        // Jitter flips a cell on a silhouette from one side to the other. A neighbour still has its surface.
         let nearest = vec2i(round(was));
-        add_tap(&found, sought, nearest + step, 1.0);
-        add_tap(&found, sought, nearest - step, 1.0);
-        add_tap(&found, sought, nearest + vec2i(-step.y, step.x), 1.0);
-        add_tap(&found, sought, nearest + vec2i(step.y, -step.x), 1.0);
+        add_tap(&found, sought, nearest + vec2i(-1, 0), 1.0);
+        add_tap(&found, sought, nearest + vec2i(1, 0), 1.0);
+        add_tap(&found, sought, nearest + vec2i(0, -1), 1.0);
+        add_tap(&found, sought, nearest + vec2i(0, 1), 1.0);
     }
     let scale = 1.0 / max(found.weight, 1e-4);
     let exposed = scale * view.history_exposure;

@@ -1,7 +1,10 @@
 // A cell's light as the filter reads it: from the rays, or from the filter's first axis.
 
-import package::common::{math::luminance, packing::unpack_rgb9e5};
-import package::gi::screen::texels::{Guide, MATTE, NO_SAMPLE, Weights, unpack_halves, unpack_history, unpack_weights};
+import package::common::{math::{luminance, square}, packing::unpack_rgb9e5};
+import package::gi::screen::{
+    response::sigma_of,
+    texels::{Guide, History, MATTE, NO_SAMPLE, Weights, unpack_halves, unpack_history, unpack_weights},
+};
 
 var noisy_light: texture_2d<u32>;
 // A `weights` texture, or with `after_x` a `rows` one. Light from a host's own stage has neither.
@@ -13,6 +16,13 @@ var past_history: texture_2d<u32>;
 
 // Light that meets something near is taken to be this share of other light.
 const NEAR_LIGHT = 0.5;
+// For `tame_share`. A diffuse world ray may be brighter where the filter is wide, by the square of its sigma: there
+// rare rays bring much of the light, and each is spread thin.
+const MOST_GLOSSY = 12.0;
+const LEAST_MOST_DIFFUSE = 12.0;
+const MOST_DIFFUSE_PER_AREA = 12.0;
+// Less than this is no sample.
+const LEAST_WEIGHT = 1e-7;
 
 // Sums. Each light has its weight in alpha.
 struct Sample {
@@ -28,7 +38,18 @@ struct Sample {
 // multiplied by its own, which keeps contact shadows that are finer than the filter.
 fn openness(cell: vec2i) -> f32 {
     @if(!world_rays) return 1.0;
-    @if(world_rays) return mix(NEAR_LIGHT, 1.0, saturate(bitcast<f32>(textureLoad(near_light, cell, 0).y & 0x3fffffffu)));
+    @if(world_rays) return mix(NEAR_LIGHT, 1.0, saturate(bitcast<f32>(textureLoad(near_light, cell, 0).y)));
+}
+
+// The share of a ray's light that counts, where it may be this many times what the cell has had. A rare ray that chances
+// on something very bright would leave a spot. What many rays find still comes through, since it raises the history.
+fn tame_share(light: vec3f, had: vec3f, most: f32) -> f32 {
+    let limit = most * luminance(had);
+    return select(1.0, limit / luminance(light), limit > 0.0 && luminance(light) > limit);
+}
+
+fn tamed_glossy(light: vec3f, past: History) -> vec3f {
+    return light * tame_share(light, past.specular + past.diffuse, MOST_GLOSSY);
 }
 
 fn load_sample(cell: vec2i, guide: Guide) -> Sample {
@@ -46,12 +67,19 @@ fn load_sample(cell: vec2i, guide: Guide) -> Sample {
     }
     @if(!(weighted && after_x)) {
         let past = unpack_history(textureLoad(past_history, cell, 0));
+        @if(world_rays) {
+            let most = LEAST_MOST_DIFFUSE + MOST_DIFFUSE_PER_AREA * square(sigma_of(guide.blur));
+            let share = vec4f(vec3f(tame_share(diffuse.rgb, past.diffuse, most)), 1.0);
+            diffuse *= share;
+            specular *= share;
+            let glossy = textureLoad(glossy_light, cell, 0).x;
+            specular += select(vec4f(tamed_glossy(unpack_rgb9e5(glossy), past), 1.0), vec4f(0.0), glossy == NO_SAMPLE);
+        }
+        @if(!world_rays) if guide.roughness != MATTE {
+            specular = vec4f(tamed_glossy(specular.rgb, past), specular.a);
+        }
         let expected = past.diffuse * diffuse.a;
         let surprise = vec4f(diffuse.rgb - expected, luminance(expected)) * saturate(past.age);
-        @if(world_rays) {
-            let glossy = textureLoad(glossy_light, cell, 0).x;
-            specular += select(vec4f(unpack_rgb9e5(glossy), 1.0), vec4f(0.0), glossy == NO_SAMPLE);
-        }
         diffuse.a *= openness(cell);
         return Sample(diffuse, specular, weights.lean * luminance(diffuse.rgb), surprise);
     }
@@ -61,5 +89,3 @@ fn load_sample(cell: vec2i, guide: Guide) -> Sample {
 fn mean_light(sum: vec4f) -> vec3f {
     return select(vec3f(0.0), sum.rgb / sum.a, sum.a > LEAST_WEIGHT);
 }
-
-const LEAST_WEIGHT = 1e-7;

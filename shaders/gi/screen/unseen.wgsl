@@ -17,8 +17,10 @@ const SURVEYS_PER_THREAD = SURVEY_SIDE * SURVEY_SIDE / REDUCE_THREADS;
 // what is out of view, and rays find it where it is.
 const MOST_TYPICAL = 15.0;
 // This share of the arithmetic mean is added under the geometric one, which black would otherwise bring to zero.
-const BORDER_POWER = 6.0;
 const SURVEY_FLOOR = 0.05;
+// What lies beyond the screen is most like its border, and a torch lights only its middle. So a sample weighs as its
+// distance from the middle to this power.
+const BORDER_POWER = 6.0;
 
 fn unseen_radiance() -> vec3f {
     return typical_radiance[(view.frame & 1u) ^ 1u].rgb * (view.history_exposure * chain.unseen);
@@ -31,8 +33,9 @@ fn survey_screen(thread: u32) {
     var sum = vec4f(0.0);
     for (var index = 0u; index < SURVEYS_PER_THREAD; index++) {
         let place = index * REDUCE_THREADS + thread;
-        let surfel = load_surfel((vec2f(vec2u(place % SURVEY_SIDE, place / SURVEY_SIDE)) + 0.5) * spacing, level_for(spacing.y));
-        let from_middle = abs((vec2f(vec2u(place % SURVEY_SIDE, place / SURVEY_SIDE)) + 0.5) / f32(SURVEY_SIDE) * 2.0 - 1.0);
+        let point = vec2f(vec2u(place % SURVEY_SIDE, place / SURVEY_SIDE)) + 0.5;
+        let surfel = load_surfel(point * spacing, level_for(spacing.y));
+        let from_middle = abs(point * (2.0 / f32(SURVEY_SIDE)) - 1.0);
         let weight = pow(max(from_middle.x, from_middle.y), BORDER_POWER) * f32(!is_sky(-surfel.position.z));
         samples[index] = vec4f(unpack_rgb9e5(surfel.radiance), 1.0) * weight;
         sum += samples[index];

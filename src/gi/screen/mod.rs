@@ -39,13 +39,13 @@ struct WorldRays {
 pub struct Chain {
     inputs: Inputs,
     uniform: Buffer,
-    shift: u32,
     guide: Texture,
     pyramid: Texture,
     /// Last frame's history and trend, brought to this frame's cells.
     past: [Texture; 2],
     history: History,
     trend: History,
+    quarters: History,
     /// Light as the built-in stages leave it, before and after the filter along X, each with what else they know of it.
     raw: [Texture; 2],
     after_x: [Texture; 2],
@@ -64,12 +64,12 @@ impl Chain {
         let (narrow, wide) = (desc(TextureFormat::Rg32Uint), desc(TextureFormat::Rgba32Uint));
         let chain = Self {
             past: ["gi/past_history", "gi/past_trend"].map(|name| graph.texture(name, wide)),
+            quarters: graph.history("gi/quarters", wide),
             trend: graph.history("gi/trend", wide),
             raw: [graph.texture("gi.raw", narrow), graph.texture("gi/weights", narrow)],
             after_x: [graph.texture("gi.after_x", narrow), graph.texture("gi/rows", wide)],
             world_rays: None,
             inputs: *inputs,
-            shift: params.shift,
             uniform: graph.uniform(&params),
             guide: graph.texture("gi/guide", narrow),
             pyramid: graph
@@ -191,6 +191,8 @@ impl Chain {
             .feature("unfiltered", !denoise_y)
             .with(|pass| self.bind_noisy(pass, noisy))
             .read("past_trend", self.past[1])
+            .read("quarters", self.quarters.previous)
+            .write("new_quarters", self.quarters.current)
             .write("new_trend", self.trend.current)
             .write("new_history", accumulated)
             .write("new_feedback", self.feedback)
@@ -206,23 +208,19 @@ impl Chain {
     /// Brings the accumulated light to full resolution and reflects it off each pixel's material.
     pub fn composite(&self, graph: &mut Graph, accumulated: Texture, output: Output) -> Texture {
         let combined = Output::texture(graph, &self.inputs);
-        // A thread takes a column of this many pixels within one cell.
-        let rows = (1 << self.shift).min(4);
+        let own = accumulated == self.history.current;
+        let upsamples = self.size() != combined.size();
         graph
             .compute("gi/screen/composite")
-            .feature("two_rows", rows == 2)
-            .feature("four_rows", rows == 4)
+            .feature("upsamples", upsamples)
             .feature("indirect_only", output == Output::Indirect)
             .with(|pass| self.inputs.bind(pass))
             .read("chain", self.uniform)
             .read("accumulated", accumulated)
-            .read_if(
-                "leaning",
-                "accumulated_trend",
-                (accumulated == self.history.current).then_some(self.trend.current),
-            )
+            .read_if("own_history", "accumulated_trend", own.then_some(self.trend.current))
+            .read_if("own_history", "quarters", own.then_some(self.quarters.current))
             .write("combined", combined)
-            .dispatch(combined.size().with_y(combined.size().y.div_ceil(rows)));
+            .dispatch(combined.size().with_y(combined.size().y.div_ceil(if upsamples { 2 } else { 1 })));
         combined
     }
 

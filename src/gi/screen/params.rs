@@ -33,7 +33,7 @@ crate::gpu_struct! {
         pub size: UVec2,
         last_point: Vec2,
         pick: UVec2,
-        pub shift: u32,
+        shift: u32,
         cell_width: f32,
         steps: u32,
         rays: u32,
@@ -54,7 +54,8 @@ crate::gpu_struct! {
 impl ChainUniform {
     pub fn new(view: &ViewInfo, settings: &Settings, most_age: Option<u32>) -> Self {
         let (mode, length) = (settings.get(vars::GI_MODE), settings.get(vars::MAX_RAY_LENGTH));
-        let coarse = settings.chosen_value("ssgi.downscale").is_some() || settings.get(vars::GI_QUALITY) == Quality::Low;
+        let coarse =
+            settings.chosen_value("ssgi.downscale").is_some() || settings.get(vars::GI_QUALITY) == Quality::Low;
         let rows = if coarse { LEAST_ROWS } else { USUAL_ROWS };
         let shift = settings.get(vars::DOWNSCALE).min((view.size.y / rows).max(2).ilog2());
         let size = view.size.map(|side| side.div_ceil(1 << shift));

@@ -25,6 +25,8 @@ const MOST_TABLE_WIDTH: u32 = 512;
 const MOST_TEXEL: f32 = 6e4;
 /// A sky whose peak is below this many times its mean gains nothing from being sampled by brightness.
 const LEAST_SAMPLED_PEAK: f32 = 4.0;
+/// In real time a second ray costs as much as the first, and is worth that only from this [`Panorama::contrast`].
+const LEAST_AIMED_CONTRAST: f32 = 8.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum SkyKind {
@@ -44,6 +46,7 @@ pub(super) struct SkyMap {
     /// Mean and greatest luminance.
     mean: f32,
     peak: f32,
+    contrast: f32,
     pub sun: Option<MapSun>,
 }
 
@@ -111,7 +114,8 @@ impl SkyMap {
         let coarse = &levels[levels.iter().position(|level| level.size.max_element() <= MOST_TABLE_WIDTH).unwrap_or(0)];
         let table = create_texture(gpu, "sky table", TextureDesc::new(coarse.size, wgpu::TextureFormat::Rgba32Float));
         write_texels(gpu, &table, 0, UVec3::ZERO, coarse.size, bytemuck::cast_slice(&coarse.sampling_table()));
-        Self { texture: upload(gpu, "sky", &levels, scale), table, scale, mean, peak, sun: None }
+        let contrast = coarse.contrast();
+        Self { texture: upload(gpu, "sky", &levels, scale), table, scale, mean, peak, contrast, sun: None }
     }
 
     fn loaded(gpu: &Gpu, map: &Environment) -> Self {
@@ -130,8 +134,8 @@ impl SkyMap {
     }
 
     /// Whether tracers should aim rays at its bright parts.
-    pub fn is_sampled(&self) -> bool {
-        self.peak > LEAST_SAMPLED_PEAK * self.mean
+    pub fn is_sampled(&self, real_time: bool) -> bool {
+        if real_time { self.contrast > LEAST_AIMED_CONTRAST } else { self.peak > LEAST_SAMPLED_PEAK * self.mean }
     }
 }
 

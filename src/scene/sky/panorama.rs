@@ -38,10 +38,20 @@ impl Panorama {
 
     /// The mean luminance over the sphere.
     pub fn mean(&self) -> f32 {
+        self.mean_of(|light| light) as f32
+    }
+
+    /// The variance of the luminance over the square of its mean: the noise of a ray in any direction.
+    pub fn contrast(&self) -> f32 {
+        (self.mean_of(|light| light * light) / self.mean_of(|light| light).powi(2).max(f64::MIN_POSITIVE) - 1.0) as f32
+    }
+
+    fn mean_of(&self, function: impl Fn(f64) -> f64) -> f64 {
         let row_light = |(row, texels): (u32, &[Vec3])| {
-            texels.iter().map(|&texel| f64::from(luminance(texel))).sum::<f64>() * f64::from(self.solid_angle(row))
+            texels.iter().map(|&texel| function(luminance(texel).into())).sum::<f64>()
+                * f64::from(self.solid_angle(row))
         };
-        ((0..).zip(self.texels.chunks(self.size.x as usize)).map(row_light).sum::<f64>() / f64::from(2.0 * TAU)) as f32
+        (0..).zip(self.texels.chunks(self.size.x as usize)).map(row_light).sum::<f64>() / f64::from(2.0 * TAU)
     }
 
     /// The next mip, keeping the light that each part of the sky gives.

@@ -104,7 +104,7 @@ impl Scene {
                 ("holes", self.asset.materials.iter().any(super::materials::has_holes)),
                 ("textured", !self.asset.images.is_empty()),
                 ("sampled_emitters", emitters.count > 0),
-                ("sampled_sky", sky.is_sampled()),
+                ("sampled_sky", sky.is_sampled(detail == TextureDetail::Coarse)),
             ],
         })
     }
