@@ -55,7 +55,8 @@ fn sample_history(point: vec2f, size: vec2f) -> vec4f {
 fn history_around(point: vec2f, spacing: vec2f, size: vec2f) -> vec3f {
     let half = 0.5 * spacing;
     let turned = vec2f(half.x, -half.y);
-    return 0.25 * (tap(point + half, size) + tap(point - half, size) + tap(point + turned, size) + tap(point - turned, size)).rgb;
+    return 0.25 * (tap(point + half, size) + tap(point - half, size) + tap(point + turned, size)
+        + tap(point - turned, size)).rgb;
 }
 
 // The motion of the nearest surface around a pixel, so that a silhouette moves with its object.
@@ -95,18 +96,21 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let neighbour = textureLoad(current, clamp(pixel + vec2i(index % 3, index / 3) - 1, vec2i(0), last), 0);
         low = min(low, neighbour);
         high = max(high, neighbour);
-        moments = with_sample(moments, neighbour.rgb, select(1.0, 2.0, index % 3 == 1) * select(1.0, 2.0, index / 3 == 1));
+        moments =
+            with_sample(moments, neighbour.rgb, select(1.0, 2.0, index % 3 == 1) * select(1.0, 2.0, index / 3 == 1));
     }
 
     let motion = edge_motion(pixel) / scale;
     let was = centre + motion;
     let known = params.frames > 0u && all(was >= vec2f(0.0)) && all(was <= size);
-    var weight = max(1.0 / f32(params.frames + 1u), mix(RESTING_WEIGHT, MOVING_WEIGHT, saturate(length(motion) / MOVING_SPEED)));
+    var weight =
+        max(1.0 / f32(params.frames + 1u), mix(RESTING_WEIGHT, MOVING_WEIGHT, saturate(length(motion) / MOVING_SPEED)));
     @if(upscale) {
         // A sample counts by how near it fell to this output pixel.
         let miss = (vec2f(pixel) + 0.5 + view.jitter) / scale - centre;
         weight = saturate(weight * exp(-3.0 * dot(miss, miss)) / scale.x);
-        color = select(textureSampleLevel(current, linear_sampler, (centre * scale - view.jitter) / vec2f(view.size), 0.0), color, known);
+        color = select(textureSampleLevel(current, linear_sampler, (centre * scale - view.jitter) / vec2f(view.size),
+            0.0), color, known);
     }
     if known {
         let sampled = (vec2f(pixel) + 0.5 + view.jitter) / scale + motion;

@@ -69,18 +69,18 @@ cvars! {
     MAX_STEPS "ssgi.max_steps": u32 [Int 1 to 256] as "steps" = |s| by_chain(s, 40, by_quality(s, 6, 7, 12), 3);
     /// Diffuse screen-space rays per GI pixel and frame. `naive` and `classic` always cast one.
     RAYS "ssgi.rays": u32 [Int 1 to 16] as "rays" = |s| by_chain(s, 1, by_quality(s, 1, 1, 3), 1);
-    /// The GI runs at the view's resolution divided by 2 to this power; beyond 1, only while 64 rows remain. `naive`
-    /// and `classic` always run at full resolution.
-    DOWNSCALE "ssgi.downscale": u32 [Int 0 to 3] = |s| by_chain(s, 0, by_quality(s, 3, 2, 1), by_quality(s, 3, 2, 1));
+    /// The GI runs at the view's resolution divided by 2 to this power. Beyond 1, it does so only while 256 rows remain;
+    /// or 64, if you set it or `gi.quality` is `low`. `naive` and `classic` always run at full resolution.
+    DOWNSCALE "ssgi.downscale": u32 [Int 0 to 3] = |s| if s.get(GI_MODE).is_baseline() { 0 } else { by_quality(s, 3, 3, 1) };
     /// How deep a surface on the screen is taken to be, as a share of its distance from the ray's start. `naive` and
     /// `classic` use 2 m.
     THICKNESS "ssgi.thickness": f32 [Float 0.0 to 16.0] = |_| 0.22;
     /// Feeds last frame's indirect light back in, for further bounces in `screen` and `hybrid`.
     BOUNCES "ssgi.bounces": bool = |_| true;
-    /// Radiance of what `screen` cannot see, as a share of the typical radiance on the screen. 0 makes it black.
-    UNSEEN "ssgi.unseen": f32 [Float 0.0 to 1.0] = |_| 0.95;
-    /// Surfaces rougher than this cast no glossy ray and reflect the diffuse light. `naive` and `classic` always cast
-    /// one.
+    /// Radiance of what `screen` cannot see, as a share of the typical radiance at its border. 0 makes it black.
+    UNSEEN "ssgi.unseen": f32 [Float 0.0 to 1.0] = |_| 0.98;
+    /// Surfaces rougher than this cast no glossy ray, and take their specular light from the diffuse ones. `naive` and
+    /// `classic` always cast one.
     MAX_ROUGHNESS "ssgi.max_roughness": f32 [Float 0.0 to 1.0] = |s| by_chain(s, 0.7, 0.7, 0.45);
     /// How `naive` and `classic` step along a ray: on the screen, or in space with a projection per step.
     MARCH "ssgi.march": March = |s| if is_naive(s) { March::World } else { March::Dda };
@@ -88,16 +88,18 @@ cvars! {
     DENOISE "ssgi.denoise": Denoise = |s| if is_naive(s) { Denoise::Square } else { Denoise::Separable };
     /// The least weight that a new frame of diffuse light gets. 1 turns accumulation off.
     DIFFUSE_ALPHA "ssgi.temporal.diffuse_alpha": f32 [Float 0.0001 to 1.0] = |s| by_chain(s, 0.0025, 0.03, 0.025);
-    /// History is clipped to this many standard deviations around the filtered light. 0 or less turns that off.
+    /// History gives way once it is this many standard deviations from the new light. 0 or less turns that off.
     CLAMP_GAMMA "ssgi.temporal.clamp_gamma": f32 [Float -1000.0 to 1000.0] = |s| by_chain(s, 99.0, 2.0, 2.0);
 
-    /// The most diffuse world rays in a frame. A larger view shares each ray among more pixels.
+    /// The most diffuse world rays in a frame; where noise is low, half as many go. A larger view shares each ray among
+    /// more pixels.
     WORLD_RAYS "hybrid.rays": u32 [Int 1024 to 1048576] as "rays" = |s| by_quality(s, 32_768, 131_072, 524_288);
     /// World rays in a frame that refresh the cache of further bounces.
     CACHE_RAYS "hybrid.cache_rays": u32 [Int 1024 to 262144] as "rays" = |s| by_quality(s, 8_192, 16_384, 65_536);
     /// Side of a cache cell, as a share of its distance from the camera.
     CACHE_CELL "hybrid.cache_cell": f32 [Float 0.02 to 1.0] = |_| 0.1;
-    /// How far a world ray's light is shared where it is noisiest, as a share of the view's height.
+    /// How far a world ray's light is shared where it is noisiest, as a share of the view's height. It stays within 4
+    /// to 8 GI pixels.
     WORLD_RADIUS "hybrid.radius": f32 [Float 0.001 to 0.25] = |_| 0.035;
     /// Splits each sample per pixel of `reference` over this many frames, to keep frames short.
     REFERENCE_SLICES "reference.slices": u32 [Int 1 to 1024] as "frames" = |_| 1;

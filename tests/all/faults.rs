@@ -113,6 +113,9 @@ fn a_light_switched_off_leaves_nothing_behind(mode: &str) {
     let lit = mean(&rig.run(32));
     rig.scene.set_light(0, Vec3::ZERO).unwrap();
     assert_below(mean(&rig.run(120)), 0.01 * lit);
+    // From utter darkness too, light is soon back.
+    rig.scene.set_light(0, Vec3::splat(5.0)).unwrap();
+    assert_near(mean(&rig.run(16)), lit, 0.05);
 }
 
 fn brightness_does_not_follow_the_settings(mode: &str) {

@@ -4,7 +4,11 @@
 // that few go to what is far or faces away.
 
 import package::common::{math::luminance, random::random};
-import package::gi::hybrid::{patches::{PATCH_POINTS, patch_light}, reservoir::{Reservoir, new_reservoir, takes}, world::AIMED_TURNS};
+import package::gi::hybrid::{
+    patches::{PATCH_POINTS, patch_light},
+    reservoir::{Reservoir, new_reservoir, takes},
+    world::AIMED_TURNS,
+};
 import package::scene::{
     material::materials,
     trace::{
@@ -86,7 +90,12 @@ fn resample_patches(origin: vec3f, normal: vec3f, u: f32) -> LightSample {
     return resampled(patch_light(kept, origin), reservoir, PATCH_CANDIDATES);
 }
 
-fn offer_light(reservoir: ptr<function, Reservoir>, kept: LightSample, light: LightSample, normal: vec3f) -> LightSample {
+fn offer_light(
+    reservoir: ptr<function, Reservoir>,
+    kept: LightSample,
+    light: LightSample,
+    normal: vec3f,
+) -> LightSample {
     if takes(reservoir, sample_worth(light, normal)) {
         return light;
     }
@@ -101,7 +110,8 @@ fn aim_at_light(origin: vec3f, normal: vec3f, u: vec3f) -> Aimed {
     @if(sampled_sky) light = offer_light(&reservoir, light, sample_sky(), normal);
     @if(sampled_emitters || spots || sampled_sky) if reservoir.kept > 0.0 {
         if trace_within(origin, light.direction, light.reach, ANY | BLURRED, AIMED_TURNS).row == NONE {
-            return Aimed(light.direction, light.radiance * (reservoir.total / (reservoir.kept * light.density)), light.density);
+            let weight = reservoir.total / (reservoir.kept * light.density);
+            return Aimed(light.direction, light.radiance * weight, light.density);
         }
     }
     return Aimed(normal, vec3f(0.0), 1.0);

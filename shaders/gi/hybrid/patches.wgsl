@@ -37,7 +37,8 @@ fn patch_density(light: Light, position: vec3f, normal: vec3f) -> f32 {
     return abs(dot(offset, normal)) * nearness * square(nearness) / (TAU * cone_drop(light) * f32(lighting.spot_count));
 }
 
-// The ray that makes this frame's point `index`, and its light. `u` shifts the lattice that they form.
+// The direction that makes this frame's point `index`, and its light's index.
+// `u` shifts the lattice that they form.
 fn patch_ray(index: u32, u: vec2f) -> vec4f {
     let along = (f32(index) + u.x) / f32(PATCH_POINTS) * f32(lighting.spot_count);
     let lamp = lighting.sun_count + min(u32(along), lighting.spot_count - 1u);
@@ -85,7 +86,8 @@ fn patch_light(index: u32, origin: vec3f) -> LightSample {
 fn is_in_a_patch(position: vec3f) -> bool {
     var lit = false;
     @if(spots) for (var spot = 0u; spot < lighting.spot_count && !lit; spot++) {
-        lit = spot == MOST_TESTED_SPOTS || max3(lamp_arrival(lights[lighting.sun_count + spot], position).irradiance) > 0.0;
+        let irradiance = lamp_arrival(lights[lighting.sun_count + spot], position).irradiance;
+        lit = spot == MOST_TESTED_SPOTS || max3(irradiance) > 0.0;
     }
     return lit;
 }

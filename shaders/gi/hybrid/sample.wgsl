@@ -9,7 +9,10 @@ import package::common::{
 };
 import package::gi::{
     hybrid::aim::Aimed,
-    screen::{chain::{cell_pixel, guide_position, load_guide}, texels::{MATTE, Weights, lean_of, mean_lean, pack_weights}},
+    screen::{
+        chain::{cell_pixel, guide_position, load_guide},
+        texels::{MATTE, Weights, lean_of, mean_lean, pack_weights},
+    },
 };
 import package::scene::trace::area_lights::mis_weight;
 
@@ -61,7 +64,8 @@ fn store_sample(cell: vec2i, in_world: Rays) {
     let diffuse = diffuse_light(rays, guide.normal);
     var specular = diffuse;
     if has_specular(surface) {
-        specular = specular_light(rays, surface, to_eye, guide.roughness == MATTE) * f32(guide.roughness >= SHARP_ROUGHNESS);
+        specular =
+            specular_light(rays, surface, to_eye, guide.roughness == MATTE) * f32(guide.roughness >= SHARP_ROUGHNESS);
     }
     let lean = lean_of(rays.direction, guide.normal) * luminance(rays.found.rgb)
         + lean_of(rays.aimed.direction, guide.normal) * luminance(diffuse.rgb - rays.found.rgb);

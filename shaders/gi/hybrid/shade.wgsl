@@ -73,7 +73,8 @@ fn radiance_on_screen(position: vec3f, normal: vec3f) -> vec4f {
     }
     let surfel = load_surfel(pixel, 0u);
     let near = distance(surfel.position, in_view) < ON_SCREEN_CELLS * cell_width() * pixel_size(-in_view.z);
-    return vec4f(unpack_rgb9e5(surfel.radiance), 1.0) * f32(near && !surfel.glows && dot(surfel.normal, turn_to_view(normal)) > 0.3);
+    return vec4f(unpack_rgb9e5(surfel.radiance), 1.0)
+        * f32(near && !surfel.glows && dot(surfel.normal, turn_to_view(normal)) > 0.3);
 }
 
 // `ray` starts at its hit, having come `distance`.
@@ -109,9 +110,11 @@ fn choose_light(first: u32, position: vec3f, normal: vec3f) -> vec2f {
     let skip = (lighting.light_count + MOST_LIGHTS * LIGHT_CANDIDATES - 1u) / (MOST_LIGHTS * LIGHT_CANDIDATES);
     var reservoir = new_reservoir(random());
     var kept = first;
-    for (var light = first + MOST_LIGHTS * u32(random() * f32(skip)); light < lighting.light_count; light += MOST_LIGHTS * skip) {
+    let start = first + MOST_LIGHTS * u32(random() * f32(skip));
+    for (var light = start; light < lighting.light_count; light += MOST_LIGHTS * skip) {
         let arrival = light_arrival(light, position);
-        kept = select(kept, light, takes(&reservoir, luminance(arrival.irradiance) * saturate(dot(arrival.to_light, normal))));
+        let worth = luminance(arrival.irradiance) * saturate(dot(arrival.to_light, normal));
+        kept = select(kept, light, takes(&reservoir, worth));
     }
     return vec2f(f32(kept), f32(skip) * reservoir.total / max(reservoir.kept, 1e-30));
 }
@@ -119,14 +122,16 @@ fn choose_light(first: u32, position: vec3f, normal: vec3f) -> vec2f {
 fn direct_light_at(ray: WorldRay, shading: Shading, position: vec3f, outward: vec3f, distance: f32) -> vec3f {
     let blur = select(ray.roughness, 1.0, ray.roughness < 0.0);
     var surface = shading.surface;
-    surface.roughness = max(surface.roughness, clamp(blur * HIGHLIGHT_WIDENING, LEAST_HIT_ROUGHNESS.x, LEAST_HIT_ROUGHNESS.y));
+    surface.roughness =
+        max(surface.roughness, clamp(blur * HIGHLIGHT_WIDENING, LEAST_HIT_ROUGHNESS.x, LEAST_HIT_ROUGHNESS.y));
     var radiance = shading.unlit * lighting.unlit_scale;
     for (var first = 0u; first < min(lighting.light_count, MOST_LIGHTS); first++) {
         let chosen = choose_light(first, position, surface.normal);
         let light = u32(chosen.x);
         @if(spots) {
             // Shadow rays to a spot light's patch bring its diffuse light.
-            let per_area = patch_density(lights[light], position, outward) * f32(light - lighting.sun_count < lighting.spot_count);
+            let per_area =
+                patch_density(lights[light], position, outward) * f32(light - lighting.sun_count < lighting.spot_count);
             let per_angle = per_area * distance * distance / max(-dot(outward, ray.direction), 1e-6);
             surface.albedo = shading.surface.albedo * chance_weight(ray, AIMED_TRUST * per_angle);
         }
@@ -170,9 +175,11 @@ fn follow(first: WorldRay) -> vec4f {
         let bounced = albedo * further_bounces(ray, outward, hit.distance);
 
         // The screen knows the light better than the cache does, but not which part of it a shadow ray has brought.
-        let aimed_at = ray.density > 0.0 && (max3(materials[point.material].emissive) > 0.0 || is_in_a_patch(point.position));
+        let aimed_at =
+            ray.density > 0.0 && (max3(materials[point.material].emissive) > 0.0 || is_in_a_patch(point.position));
         // Its highlights are for the eye alone, and would be fireflies to a diffuse ray.
-        let glints = diffuse && lighting.light_count > 0u && has_specular(shading.surface) && shading.surface.roughness < LEAST_HIT_ROUGHNESS.y;
+        let glints = diffuse && lighting.light_count > 0u && has_specular(shading.surface)
+            && shading.surface.roughness < LEAST_HIT_ROUGHNESS.y;
         if !shiny && !aimed_at && !glints {
             let seen = radiance_on_screen(point.position, outward);
             if seen.a > 0.0 {
@@ -180,8 +187,10 @@ fn follow(first: WorldRay) -> vec4f {
                 break;
             }
         }
-        let emitted = shading.emission * lighting.emissive_scale * chance_weight(ray, AIMED_TRUST * emitter_density(point, to_eye, hit.distance));
-        radiance += throughput * (emitted + bounced + direct_light_at(ray, shading, point.position, outward, hit.distance));
+        let emitted = shading.emission * lighting.emissive_scale
+            * chance_weight(ray, AIMED_TRUST * emitter_density(point, to_eye, hit.distance));
+        let direct = direct_light_at(ray, shading, point.position, outward, hit.distance);
+        radiance += throughput * (emitted + direct + bounced);
         if !reflects {
             break;
         }

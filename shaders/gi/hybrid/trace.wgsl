@@ -1,5 +1,5 @@
-// Every ray of the frame, in one dispatch so that none waits for another. A row of workgroups is one job. The jobs whose
-// rays are longest come first, and the march over the screen fills the GPU while the last of them finish.
+// Every ray of the frame, in one dispatch so that none waits for another. A row of workgroups is one job. The jobs
+// whose rays are longest come first, and the march over the screen fills the GPU while the last of them finish.
 
 import package::common::{
     brdf::{Surface, ggx_density, sample_cosine, sample_lobe},
@@ -20,15 +20,16 @@ import package::gi::{
     screen::{
         chain::{clamp_cell, guide_position, load_guide},
         near::{march_near, near_light},
-        texels::{MATTE, NO_SAMPLE, unpack_history},
+        texels::{MATTE, NO_SAMPLE, unpack_history, unpack_trend},
     },
 };
 
 var past_history: texture_2d<u32>;
+var past_trend: texture_2d<u32>;
 var glossy_light: texture_storage_2d<r32uint, write>;
 
-// The points of the spot lights' patches with the cache's rays; a glossy and a diffuse ray for each block; then for each
-// cell of a block its march, and a glossy ray if it is the sharp kind and has had none.
+// The points of the spot lights' patches with the cache's rays; a glossy and a diffuse ray for each block; then for
+// each cell of a block its march, and a glossy ray if it is the sharp kind and has had none.
 const CACHE_JOB = 0u;
 const GLOSSY_JOB = 1u;
 const DIFFUSE_JOB = 2u;
@@ -36,11 +37,11 @@ const CELL_JOB = 3u;
 // A ray starts this many pixels' widths off its surface, clear of the depth buffer's rounding.
 const START_PIXELS = 0.1;
 
-// A tile whose mean blur is no more than this casts half its rays. A shadow ray doubles what each costs.
-const PLAIN_NOISY = 8;
-const AIMED_NOISY = 14;
-@if(sampled_emitters || spots || sampled_sky) const NOISY_BLUR = AIMED_NOISY;
-@if(!(sampled_emitters || spots || sampled_sky)) const NOISY_BLUR = PLAIN_NOISY;
+// A tile whose mean blur is no more than this casts half its rays. A shadow ray doubles what each costs, so with those
+// the limit is higher, and a cell whose light changes at over this pace never counts as noisy.
+@if(!(sampled_emitters || spots || sampled_sky)) const NOISY_BLUR = 10;
+@if(sampled_emitters || spots || sampled_sky) const NOISY_BLUR = 14;
+const RESTLESS_PACE = 0.002;
 
 var<workgroup> tile_noise: atomic<i32>;
 
@@ -103,7 +104,8 @@ fn screen_job(kind: u32, block: vec2u, cell: vec2i, rests: bool) -> Job {
             let lobe = Surface(job.normal, guide.roughness, vec3f(0.0), vec3f(1.0), 1.0);
             job.ray.direction = sample_lobe(lobe, to_eye, u.xy);
             job.ray.roughness = guide.roughness;
-            job.ray.density = select(ggx_density(lobe, to_eye, job.ray.direction), 0.0, guide.roughness < SHARP_ROUGHNESS);
+            job.ray.density =
+                select(ggx_density(lobe, to_eye, job.ray.direction), 0.0, guide.roughness < SHARP_ROUGHNESS);
         }
     }
     return job;
@@ -125,12 +127,16 @@ fn cast_rays(job: Job) -> Rays {
 // Whether a tile is noisy enough for rays from both of its colours. Every thread of the workgroup calls this.
 fn is_noisy(cell: vec2i, thread: u32) -> bool {
     let guide = load_guide(clamp_cell(cell));
+    var blur = i32(guide.blur);
+    @if(sampled_emitters || spots || sampled_sky) {
+        blur -= 2 * i32(abs(unpack_trend(textureLoad(past_trend, clamp_cell(cell), 0)).pace) > RESTLESS_PACE);
+    }
     if thread == 0u {
         atomicStore(&tile_noise, 0);
     }
     workgroupBarrier();
     if !is_sky(guide.depth) {
-        atomicAdd(&tile_noise, i32(guide.blur) - NOISY_BLUR);
+        atomicAdd(&tile_noise, blur - NOISY_BLUR);
     }
     workgroupBarrier();
     return atomicLoad(&tile_noise) > 0;

@@ -1,7 +1,10 @@
 // One thread per slot: takes in the cell's rays, frees it if it has expired, and orders its rays for the next frame.
 
 import package::common::{packing::unpack_direction, random::{random, seed_random}, view::view};
-import package::gi::hybrid::{cache::{VISIT, WALL_TRIAL_FRAMES, cache, claimed_hit, ray_records, result_record}, world::world};
+import package::gi::hybrid::{
+    cache::{VISIT, WALL_TRIAL_FRAMES, cache, claimed_hit, ray_records, result_record},
+    world::world,
+};
 
 // A cell's light counts for at most this many rays against new ones, and for this share of that a frame later. Rays
 // average many cells, so a cell's noise matters less than how soon a bounce passes through it.
@@ -87,7 +90,9 @@ fn update_slot(slot: u32, thread: u32) {
         seed_random(vec2u(key, 0u), view.frame);
         let importance = cache.cells[slot].importance;
         let wish = pow(importance + 1e-9, IMPORTANCE_POWER) + LEAST_WISH;
-        let rays = min(PLANNED_SHARE * f32(world.cache_rays) * wish / select(all_wishes, f32(world.cache_rays), all_wishes == 0.0), f32(MOST_RAYS_PER_CELL));
+        // In the first frame nothing is known of the other cells.
+        let rays_per_wish = select(f32(world.cache_rays) / all_wishes, 1.0, all_wishes == 0.0);
+        let rays = min(PLANNED_SHARE * rays_per_wish * wish, f32(MOST_RAYS_PER_CELL));
         wanted = min(u32(rays + random()), MOST_RAYS_PER_CELL);
         passed_on = PASSED_ON * importance / rays;
         place = atomicAdd(&group_rays, wanted);

@@ -13,8 +13,8 @@ import package::gi::screen::{
     response::{age_at, alpha_at, change_in, next_trend, sigma_of},
     samples::{LEAST_WEIGHT, Sample, mean_light, openness, past_history},
     texels::{
-        Guide, History, MATTE, MOST_AGE, MOST_BLUR, NO_SAMPLE, Trend, mean_lean, pack_history, pack_trend, unpack_history,
-        unpack_trend,
+        Guide, History, MATTE, MOST_AGE, MOST_BLUR, NO_SAMPLE, Trend, mean_lean, pack_history, pack_trend,
+        unpack_history, unpack_trend,
     },
 };
 
@@ -35,6 +35,9 @@ const MOST_PACE = 0.12;
 // One frame raises history by at most this factor, until the wide filter's change lies within these.
 const MOST_RISE = 1.5;
 const CERTAIN_CHANGE = vec2f(0.8, 0.95);
+const LASTING_DRIFT = 0.3;
+// A surface that has just come into view may have this many times more than the one that was there.
+const NEW_SURFACE_RISE = 2.0;
 // The least weight of a new frame on a mirror, and the roughness from which specular light blends as diffuse does.
 const MIRROR_ALPHA = 0.3;
 const SETTLED_ROUGHNESS = 0.3;
@@ -82,7 +85,7 @@ fn store_quarters(cell: vec2i, guide: Guide, specular: vec4f, whole: vec3f) {
     var words = vec4u(NO_SAMPLE);
     if guide.roughness < MIRROR_ROUGHNESS && specular.a > LEAST_WEIGHT {
         let speed = length(load_motion(cell_pixel(cell, guide.corner), guide_position(cell, guide)));
-        words = next_quarters(cell, guide.corner.x + 2u * guide.corner.y, mean_light(specular), whole, speed);
+        words = next_quarters(cell, guide.corner, mean_light(specular), whole, speed);
     }
     textureStore(new_quarters, cell, words);
 }
@@ -115,14 +118,23 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
     let level = luminance(history.diffuse);
     let past = max(history.diffuse + correction * level, vec3f(0.0));
     let alpha = backed_alpha(least_alpha, sum.diffuse.a);
-    let unchecked = history.age == 0.0 || chain.clamp_gamma <= 0.0 || chain.diffuse_alpha >= 1.0;
-    history.diffuse = held_back(mix(past, fresh, alpha), past, select(change.y, 1.0, unchecked));
+    let unchecked = chain.clamp_gamma <= 0.0 || chain.diffuse_alpha >= 1.0;
+    let blended = mix(past, fresh, alpha);
+    @if(world_rays) history.diffuse = held_back(blended, past, select(change.y, 1.0, unchecked || history.age == 0.0));
+    @if(!world_rays) {
+        // Fans meet a small emitter in many cells at once, which the wide filter may take for a change.
+        let lasting = change.y * saturate(trend.drift.y / LASTING_DRIFT);
+        let before = history.diffuse * select(1.0, NEW_SURFACE_RISE, history.age == 0.0);
+        let unknown = history.age == 0.0 && level == 0.0;
+        history.diffuse = held_back(blended, before, select(lasting, 1.0, unchecked || unknown));
+    }
     let fresh_lean = mean_lean(sum.lean, sum.diffuse.rgb) * luminance(fresh);
-    trend.lean = mean_lean(mix(trend.lean * luminance(past), fresh_lean, alpha), mix(past, fresh, alpha));
+    trend.lean = mean_lean(mix(trend.lean * luminance(past), fresh_lean, alpha), blended);
 
     let past_specular = max(history.specular + correction * min(luminance(history.specular), 2.0 * level), vec3f(0.0));
     let glossy_alpha = max(least_alpha, specular_alpha(guide_position(cell, guide), guide.roughness));
-    history.specular = storable(mix(past_specular, mean_light(sum.specular), backed_alpha(glossy_alpha, sum.specular.a)));
+    history.specular =
+        storable(mix(past_specular, mean_light(sum.specular), backed_alpha(glossy_alpha, sum.specular.a)));
     if sum.specular.a <= LEAST_WEIGHT && (guide.roughness == MATTE || history.age == 0.0) {
         history.specular = history.diffuse;
     }

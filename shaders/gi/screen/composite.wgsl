@@ -28,7 +28,6 @@ const LEAST_BILINEAR = 0.03;
 const MOST_LEANING = 1.7;
 // Changing light is shown as it will be this many frames on, since rays and anti-aliasing bring it that much late.
 const LEAD = 1.0;
-const X_QUARTERS = true;
 
 const GROUP = vec2u(32u, 2u);
 // The cells that a workgroup's pixels lie between.
@@ -97,7 +96,7 @@ fn load_pixel(wanted: vec2u) -> Pixel {
     return Pixel(place, load_base(place), load_depth(place), to_eye, load_surface(place, to_eye));
 }
 
-fn indirect_at(pixel: Pixel, taps: Taps) -> vec3f {
+fn indirect_at(pixel: Pixel, taps: Taps, mirrors: bool) -> vec3f {
     let depth = pixel.depth;
     let surface = pixel.surface;
     let point = vec2f(pixel.place) + 0.5;
@@ -105,7 +104,8 @@ fn indirect_at(pixel: Pixel, taps: Taps) -> vec3f {
 
     let share = fract((point - 0.5) * (1.0 / cell_width()));
     let bilinear = vec2f(1.0 - share.x, share.x).xyxy * vec2f(1.0 - share.y, share.y).xxyy + LEAST_BILINEAR;
-    let off_plane = (surface.normal * taps.positions - dot(surface.normal, position)) * (1.0 / (cell_width() * pixel_size(depth)));
+    let per_cell = 1.0 / (cell_width() * pixel_size(depth));
+    let off_plane = (surface.normal * taps.positions - dot(surface.normal, position)) * per_cell;
     var aligned = saturate(surface.normal * taps.normals);
     aligned *= aligned;
     aligned *= aligned;
@@ -113,7 +113,7 @@ fn indirect_at(pixel: Pixel, taps: Taps) -> vec3f {
     let weights = bilinear * fits * select(1.0 / (dot(bilinear, fits) + 1e-30), 0.0, is_sky(depth));
     let leaning = clamp(1.0 + surface.normal * taps.leans, vec4f(0.0), vec4f(MOST_LEANING));
     var specular = taps.specular * weights;
-    @if(own_history && upsamples) if X_QUARTERS && surface.roughness < MIRROR_ROUGHNESS && !is_sky(depth) {
+    @if(own_history && upsamples) if mirrors {
         specular = mirrored_light(pixel.place, fits, specular);
     }
     return reflected_indirect(surface, pixel.to_eye, taps.diffuse * (weights * leaning), specular);
@@ -135,12 +135,23 @@ fn main(
         share_cell(corner, start + thread);
     }
     workgroupBarrier();
-    let taps = load_taps((first >> vec2u(chain.shift)) - corner);
+    let in_tile = (first >> vec2u(chain.shift)) - corner;
+    let taps = load_taps(in_tile);
     var indirect: array<vec3f, PIXEL_COUNT>;
+    var mirrors = 0u;
     for (var index = 0u; index < PIXEL_COUNT; index++) {
-        indirect[index] = indirect_at(pixels[index], taps);
+        indirect[index] = indirect_at(pixels[index], taps, false);
+        let mirror = pixels[index].surface.roughness < MIRROR_ROUGHNESS && !is_sky(pixels[index].depth);
+        mirrors |= u32(mirror && all(first < view.size)) << index;
     }
     for (var index = 0u; index < PIXEL_COUNT && all(first < view.size); index++) {
         store_combined(pixels[index].place, pixels[index].base, indirect[index]);
+    }
+    // A mirror's pixel is done again from the start. Within the loop above it would take registers from every pixel.
+    @if(own_history && upsamples) for (; mirrors != 0u; mirrors &= mirrors - 1u) {
+        let row = firstTrailingBit(mirrors);
+        let pixel = load_pixel(first + vec2u(0u, row));
+        let tile_row = ((first.y + row) >> chain.shift) - corner.y;
+        store_combined(pixel.place, pixel.base, indirect_at(pixel, load_taps(vec2u(in_tile.x, tile_row)), true));
     }
 }

@@ -42,7 +42,8 @@ fn gather(cell: vec2i) -> Marched {
         let noise = spread_noise(place * chain.rays + index, view.frame);
         let ray = sample_cosine(guide.normal, noise.xy);
         let fan = march_fan(point, position, guide.normal, ray, noise.zw, unseen);
-        var light = fan.radiance + (unseen + recalled_light(position, guide.normal, unseen, noise.w) * chain.lit) * fan.open;
+        var light =
+            fan.radiance + (unseen + recalled_light(position, guide.normal, unseen, noise.w) * chain.lit) * fan.open;
         if fan.ray_is_open {
             // The ray samples how much of the open share is ambient light, and not unseen surfaces after all.
             let ambient = ambient_light(pixel, position, guide.normal, ray, 1.0);

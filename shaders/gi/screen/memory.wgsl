@@ -50,18 +50,22 @@ fn carried(old: Patch) -> Patch {
     let shown = position.z < 0.0 && is_in_view(pixel_along(view.rays, position));
     let normal = pack_direction(unpack_direction(old.normal, 16u) * turn, 16u);
     let radiance = pack_rgb9e5(unpack_rgb9e5(old.radiance) * view.history_exposure);
-    return Patch(position, select(old.area, 0.0, shown || old.age >= REMEMBERED_FRAMES), normal, radiance, old.age + 1.0);
+    let area = select(old.area, 0.0, shown || old.age >= REMEMBERED_FRAMES);
+    return Patch(position, area, normal, radiance, old.age + 1.0);
 }
 
 fn noted_patch(index: u32) -> Patch {
     let spacing = vec2f(view.size) / f32(NOTED_SIDE);
     let point = (vec2f(vec2u(index % NOTED_SIDE, index / NOTED_SIDE)) + spread_noise(index, view.frame).xy) * spacing;
     let surfel = load_surfel(min(point, vec2f(view.size) - 0.5), 0u);
+    if is_sky(-surfel.position.z) {
+        return Patch();
+    }
     let normal = normalize(surfel.normal);
     let to_eye = direction_to_eye(surfel.position);
-    let area = spacing.x * spacing.y * square(pixel_size(-surfel.position.z)) * to_eye.z / max(dot(normal, to_eye), LEAST_COSINE);
-    let sky = is_sky(-surfel.position.z);
-    return Patch(select(surfel.position, vec3f(0.0), sky), select(area, 0.0, sky), pack_direction(normal, 16u), surfel.radiance, 0.0);
+    let seen_area = spacing.x * spacing.y * square(pixel_size(-surfel.position.z)) * to_eye.z;
+    let area = seen_area / max(dot(normal, to_eye), LEAST_COSINE);
+    return Patch(surfel.position, area, pack_direction(normal, 16u), surfel.radiance, 0.0);
 }
 
 // Every thread of one workgroup calls this.
@@ -79,7 +83,8 @@ fn remember_screen(thread: u32) {
     atomicOr(&left_bits[thread / 32u], u32(left.area > 0.0) << (thread % 32u));
     storageBarrier();
     workgroupBarrier();
-    var place = memory[now ^ 1u].next + countOneBits(atomicLoad(&left_bits[thread / 32u]) & ((1u << (thread % 32u)) - 1u));
+    var place =
+        memory[now ^ 1u].next + countOneBits(atomicLoad(&left_bits[thread / 32u]) & ((1u << (thread % 32u)) - 1u));
     for (var word = 0u; word < thread / 32u; word++) {
         place += countOneBits(atomicLoad(&left_bits[word]));
     }
@@ -100,8 +105,11 @@ fn recalled_light(position: vec3f, normal: vec3f, unseen: vec3f, u: f32) -> vec3
         let kept = memory[(view.frame & 1u) ^ 1u].ring[u32((f32(index) + u) * f32(RING / RECALLED)) % RING];
         let offset = kept.position - was;
         let squared = dot(offset, offset) + 1e-30;
-        let cosines = max(dot(facing, offset), 0.0) * max(-dot(unpack_direction(kept.normal, 16u), offset), 0.0) / squared;
-        let share = cosines * kept.area / (PI * squared + 4.0 * kept.area) * saturate(2.0 - 2.0 * kept.age / REMEMBERED_FRAMES);
+        let cosines =
+            max(dot(facing, offset), 0.0) * max(-dot(unpack_direction(kept.normal, 16u), offset), 0.0) / squared;
+        let fade = saturate(2.0 - 2.0 * kept.age / REMEMBERED_FRAMES);
+        // The area below keeps a patch that is very near from standing for more than a part of the hemisphere.
+        let share = fade * cosines * kept.area / (PI * squared + 4.0 * kept.area);
         sum += max(unpack_rgb9e5(kept.radiance) * view.history_exposure - unseen, vec3f(0.0)) * share;
     }
     return sum * f32(RING / RECALLED);

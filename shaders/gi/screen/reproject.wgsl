@@ -4,7 +4,10 @@ import package::common::{
     math::{luminance, rotation_of},
     view::{camera_motion, is_sky, pixel_size, position_along, previous_position, view, view_height},
 };
-import package::gi::screen::{chain::{cell_point, cell_width, chain}, texels::{History, Trend, mean_lean, unpack_history, unpack_trend}};
+import package::gi::screen::{
+    chain::{cell_point, cell_width, chain},
+    texels::{History, Trend, mean_lean, unpack_history, unpack_trend},
+};
 
 var previous_history: texture_2d<u32>;
 var previous_trend: texture_2d<u32>;
@@ -39,7 +42,8 @@ struct Past {
 
 fn add_tap(found: ptr<function, Found>, sought: Sought, cell: vec2i, weight: f32) {
     let tap = unpack_history(textureLoad(previous_history, min(vec2u(cell), chain.size - 1u), 0));
-    let off_plane = abs(dot(position_along(view.previous_rays, cell_point(cell), tap.depth), sought.normal) - sought.offset);
+    let off_plane =
+        abs(dot(position_along(view.previous_rays, cell_point(cell), tap.depth), sought.normal) - sought.offset);
     let same = tap.age > 0.0 && off_plane < sought.tolerance && dot(tap.normal, sought.normal) > LEAST_NORMAL_COSINE;
     let counted = select(0.0, weight, same && all(vec2u(cell) < chain.size));
     (*found).diffuse += tap.diffuse * counted;
@@ -56,7 +60,8 @@ fn add_tap(found: ptr<function, Found>, sought: Sought, cell: vec2i, weight: f32
 fn reproject(cell: vec2i, position: vec3f, normal: vec3f, motion: vec2f) -> Past {
     // An object's own motion in depth is unknown, so it is taken to be like its motion across the screen.
     let own_motion = length(motion - camera_motion(cell_point(cell), position));
-    let tolerance = PLANE_TOLERANCE * view_height(-position.z) + (cell_width() + 2.0 * own_motion) * pixel_size(-position.z);
+    let tolerance =
+        PLANE_TOLERANCE * view_height(-position.z) + (cell_width() + 2.0 * own_motion) * pixel_size(-position.z);
     let previous_normal = rotation_of(view.previous_from_view) * normal;
     let sought = Sought(previous_normal, dot(previous_normal, previous_position(position)), tolerance);
 
@@ -76,7 +81,14 @@ fn reproject(cell: vec2i, position: vec3f, normal: vec3f, motion: vec2f) -> Past
         add_tap(&found, sought, nearest + vec2i(0, -1), 1.0);
         add_tap(&found, sought, nearest + vec2i(0, 1), 1.0);
     }
-    let scale = 1.0 / max(found.weight, 1e-4);
+    if found.weight < 1e-4 {
+        // At an age of 0 this counts for nothing, but tells what light to expect.
+        let nearest = min(vec2u(max(vec2i(round(was)), vec2i(0))), chain.size - 1u);
+        found = Found();
+        found.diffuse = unpack_history(textureLoad(previous_history, nearest, 0)).diffuse;
+        found.weight = 1.0;
+    }
+    let scale = 1.0 / found.weight;
     let exposed = scale * view.history_exposure;
     let age = min(found.age * scale, chain.most_age);
     let lean = mean_lean(found.lean, found.diffuse) * rotation_of(view.previous_from_view);

@@ -59,7 +59,8 @@ fn next_trend(trend: Trend, surprise: vec2f, age: f32, sigma: f32) -> Trend {
     let strayed = min(abs(surprise - trend.drift) * vec2f(sigma, 1.0), MOST_DEVIATIONS * trend.noise);
     let noise = mix(trend.noise, strayed * DEVIATION_PER_DISTANCE, max(NOISE_ALPHA, alpha_at(age + 1.0)));
     // One bright ray is no change of light, so a frame counts in full only once others have gone the same way.
-    let limit = OUTLIER * trend.noise / vec2f(sigma, 1.0) + DRIFT_GROWTH * max(trend.drift * sign(surprise), vec2f(0.0));
+    let limit =
+        OUTLIER * trend.noise / vec2f(sigma, 1.0) + DRIFT_GROWTH * max(trend.drift * sign(surprise), vec2f(0.0));
     let drift = mix(trend.drift, clamp(surprise, -limit, limit), DRIFT_ALPHA);
     return Trend(trend.lean, trend.pace, drift, max(noise, vec2f(LEAST_NOISE)));
 }

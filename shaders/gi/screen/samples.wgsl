@@ -41,8 +41,9 @@ fn openness(cell: vec2i) -> f32 {
     @if(world_rays) return mix(NEAR_LIGHT, 1.0, saturate(bitcast<f32>(textureLoad(near_light, cell, 0).y)));
 }
 
-// The share of a ray's light that counts, where it may be this many times what the cell has had. A rare ray that chances
-// on something very bright would leave a spot. What many rays find still comes through, since it raises the history.
+// The share of a ray's light that counts, where it may be this many times what the cell has had. A rare ray that
+// chances on something very bright would leave a spot. What many rays find still comes through, since it raises the
+// history.
 fn tame_share(light: vec3f, had: vec3f, most: f32) -> f32 {
     let limit = most * luminance(had);
     return select(1.0, limit / luminance(light), limit > 0.0 && luminance(light) > limit);

@@ -42,7 +42,8 @@ fn pack_guide(guide: Guide) -> vec4u {
 fn unpack_guide(texel: vec4u) -> Guide {
     let code = (texel.y >> 22u) & 63u;
     let roughness = select(f32(code) * (1.0 / 63.0), MATTE, code == 63u);
-    return Guide(bitcast<f32>(texel.x), vec2u(texel.x, texel.x >> 1u) & vec2u(1u), unpack_direction(texel.y, 11u), roughness, texel.y >> 28u);
+    return Guide(bitcast<f32>(texel.x), vec2u(texel.x, texel.x >> 1u) & vec2u(1u), unpack_direction(texel.y, 11u),
+        roughness, texel.y >> 28u);
 }
 
 fn blur_share(blur: u32) -> f32 {
@@ -79,7 +80,8 @@ fn pack_history(history: History) -> vec4u {
 
 fn unpack_history(texel: vec4u) -> History {
     let diffuse = vec3f(unpack2x16float(texel.y), unpack2x16float(texel.z & 0xffffu).x);
-    return History(bitcast<f32>(texel.x), f32(texel.x & 255u), unpack_direction(texel.z >> 16u, 8u), diffuse, unpack_rgb9e5(texel.w));
+    return History(bitcast<f32>(texel.x), f32(texel.x & 255u), unpack_direction(texel.z >> 16u, 8u), diffuse,
+        unpack_rgb9e5(texel.w));
 }
 
 // The cosine below which light leans no further.

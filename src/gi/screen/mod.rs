@@ -123,7 +123,7 @@ impl Chain {
     /// Binds what the pass that casts world rays reads and writes of the chain.
     #[cfg(feature = "scene")]
     pub(super) fn bind_world_rays<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
-        let pass = self.bind(pass).read("past_history", self.past[0]);
+        let pass = self.bind(pass).read("past_history", self.past[0]).read("past_trend", self.past[1]);
         let pass = pass.write("raw_light", self.raw[0]).write("raw_weights", self.raw[1]);
         self.world_rays
             .iter()

@@ -18,9 +18,11 @@ const HYBRID_REACH: f32 = 0.06;
 const LEAST_ROWS: u32 = 64;
 /// Fewer than this show in thin things and in mirrors, so only `gi.quality=low` goes below it by default.
 const USUAL_ROWS: u32 = 256;
-/// In cells: the widest filter of the screen's own rays, and the least that `hybrid.radius` leaves of that of world rays.
-const SCREEN_SIGMA: f32 = 5.0;
-const LEAST_WORLD_SIGMA: f32 = 2.0;
+/// As `hybrid.radius`, for the screen's own rays.
+const SCREEN_RADIUS: f32 = 0.02;
+/// However small the picture, the filter may be this wide, in cells.
+const SCREEN_SIGMA: f32 = 2.6;
+const WORLD_SIGMA: f32 = 4.0;
 const UNLIMITED: f32 = 1e14;
 /// The first frames after a cut have no history to lean on, and cast this many times the rays.
 const FIRST_FRAMES_RAYS: [u32; 3] = [4, 2, 2];
@@ -64,6 +66,10 @@ impl ChainUniform {
             let width = (1 << level << shift) as f32;
             (((pick % (1 << level)) << shift).as_vec2() + 0.5).extend(width).extend(width.recip())
         };
+        let (radius, sigma) = match mode {
+            GiMode::Hybrid => (settings.get(vars::WORLD_RADIUS), WORLD_SIGMA),
+            _ => (SCREEN_RADIUS, SCREEN_SIGMA),
+        };
         Self {
             level_corners: std::array::from_fn(|level| level_corner(padded(size), level).extend(0).extend(0)),
             level_grids: std::array::from_fn(grid),
@@ -87,10 +93,7 @@ impl ChainUniform {
             max_roughness: settings.get(vars::MAX_ROUGHNESS),
             diffuse_alpha: settings.get(vars::DIFFUSE_ALPHA),
             clamp_gamma: settings.get(vars::CLAMP_GAMMA),
-            most_sigma: match mode {
-                GiMode::Hybrid => (settings.get(vars::WORLD_RADIUS) * size.y as f32).max(LEAST_WORLD_SIGMA),
-                _ => SCREEN_SIGMA,
-            },
+            most_sigma: (radius * size.y as f32).max(sigma),
             most_age: most_age.map_or(UNLIMITED, |age| age as f32),
         }
     }
