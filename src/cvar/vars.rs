@@ -74,7 +74,7 @@ cvars! {
     DOWNSCALE "ssgi.downscale": u32 [Int 0 to 3] = |s| if s.get(GI_MODE).is_baseline() { 0 } else { by_quality(s, 3, 3, 1) };
     /// How deep a surface on the screen is taken to be, as a share of its distance from the ray's start. `naive` and
     /// `classic` use 2 m.
-    THICKNESS "ssgi.thickness": f32 [Float 0.0 to 16.0] = |_| 0.22;
+    THICKNESS "ssgi.thickness": f32 [Float 0.0 to 16.0] = |s| if s.get(GI_MODE) == GiMode::Screen { by_quality(s, 0.22, 0.22, 0.07) } else { 0.22 };
     /// Feeds last frame's indirect light back in, for further bounces in `screen` and `hybrid`.
     BOUNCES "ssgi.bounces": bool = |_| true;
     /// Radiance of what `screen` cannot see, as a share of the typical radiance at its border. 0 makes it black.

@@ -28,6 +28,7 @@ pub struct Denoised {
 
 /// What `hybrid` adds to its raw light.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "scene"), allow(dead_code))]
 struct WorldRays {
     glossy: Texture,
     near: Texture,
