@@ -17,7 +17,7 @@ import package::gi::screen::{
 
 // A world ray is far noisier than a fan.
 @if(!unfiltered && world_rays) const BLUR_RADIUS = 12;
-@if(!unfiltered && !world_rays) const BLUR_RADIUS = 4;
+@if(!unfiltered && !world_rays) const BLUR_RADIUS = 6;
 @if(unfiltered) const BLUR_RADIUS = 0;
 @if(vertical) const BLUR_AXIS = vec2i(0, 1);
 @if(!vertical) const BLUR_AXIS = vec2i(1, 0);

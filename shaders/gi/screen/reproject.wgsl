@@ -83,9 +83,10 @@ fn reproject(cell: vec2i, position: vec3f, normal: vec3f, motion: vec2f) -> Past
     }
     if found.weight < 1e-4 {
         // At an age of 0 this counts for nothing, but tells what light to expect.
-        let nearest = min(vec2u(max(vec2i(round(was)), vec2i(0))), chain.size - 1u);
+        let nearest = vec2u(vec2i(round(was)));
+        let there = unpack_history(textureLoad(previous_history, min(nearest, chain.size - 1u), 0));
         found = Found();
-        found.diffuse = unpack_history(textureLoad(previous_history, nearest, 0)).diffuse;
+        found.diffuse = select(vec3f(0.0), there.diffuse, all(nearest < chain.size));
         found.weight = 1.0;
     }
     let scale = 1.0 / found.weight;
