@@ -125,7 +125,7 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
         // Fans meet a small emitter in many cells at once, which the wide filter may take for a change.
         let lasting = change.y * saturate(trend.drift.y / LASTING_DRIFT);
         let before = history.diffuse * select(1.0, NEW_SURFACE_RISE, history.age == 0.0);
-        let unknown = history.age == 0.0 && level == 0.0;
+        let unknown = chain.starting != 0u || (history.age == 0.0 && level == 0.0);
         history.diffuse = held_back(blended, before, select(lasting, 1.0, unchecked || unknown));
     }
     let fresh_lean = mean_lean(sum.lean, sum.diffuse.rgb) * luminance(fresh);

@@ -36,6 +36,8 @@ struct Chain {
     clamp_gamma: f32,
     // The widest that light is filtered, in cells.
     most_sigma: f32,
+    // 1 in the first frames after a cut, while further bounces build up.
+    starting: u32,
     // History counts as no older than this.
     most_age: f32,
 }

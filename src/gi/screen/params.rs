@@ -23,6 +23,7 @@ const SCREEN_RADIUS: f32 = 0.02;
 /// However small the picture, the filter may be this wide, in cells.
 const SCREEN_SIGMA: f32 = 2.6;
 const WORLD_SIGMA: f32 = 4.0;
+const STARTING_FRAMES: u32 = 8;
 const UNLIMITED: f32 = 1e14;
 /// The first frames after a cut have no history to lean on, and cast this many times the rays.
 const FIRST_FRAMES_RAYS: [u32; 3] = [4, 2, 2];
@@ -49,6 +50,7 @@ crate::gpu_struct! {
         diffuse_alpha: f32,
         clamp_gamma: f32,
         most_sigma: f32,
+        starting: u32,
         most_age: f32,
     }
 }
@@ -94,6 +96,7 @@ impl ChainUniform {
             diffuse_alpha: settings.get(vars::DIFFUSE_ALPHA),
             clamp_gamma: settings.get(vars::CLAMP_GAMMA),
             most_sigma: (radius * size.y as f32).max(sigma),
+            starting: (view.frame < STARTING_FRAMES).into(),
             most_age: most_age.map_or(UNLIMITED, |age| age as f32),
         }
     }
