@@ -95,17 +95,22 @@ fn facing_reflectance(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f
     return weigh_parts(surface, parts.xxx, parts.yyy, parts.zzz);
 }
 
-// The share of uniform light that the specular lobe reflects. These are our own rational fits to its two split-sum
-// integrals, each within 0.011 where n·v > 0.2.
-fn specular_albedo(surface: Surface, n_v: f32) -> vec3f {
-    let a = ggx_alpha(surface);
+// The shares of F0 and of F90 in what a lobe of alpha `a` reflects of uniform light. These are our own rational fits to
+// its two split-sum integrals, each within 0.011 where n·v > 0.2.
+fn fresnel_shares(a: f32, n_v: f32) -> vec2f {
     let m = clamp(n_v, 0.04, 1.0);
     let lost = a * (0.1037 * m + a * (0.035 + m * (2.7193 * a - 0.2136)))
         / (m * m * (0.897 - 1.0584 * a) + a * (a + m * (3.9429 * a - 1.0119)));
     let slant = a * square(1.0 - m);
     let grazing = schlick(m) * (m + 0.4954) / (m + 0.4954 + slant * (5.2543 + 23.1687 * a))
         + 1.2199 * slant / (1.0 + 400.7 * a * a);
-    return surface.f0 * (1.0 - lost - grazing) + surface.f90 * grazing;
+    return vec2f(1.0 - lost - grazing, grazing);
+}
+
+// The share of uniform light that the specular lobe reflects.
+fn specular_albedo(surface: Surface, n_v: f32) -> vec3f {
+    let shares = fresnel_shares(ggx_alpha(surface), n_v);
+    return surface.f0 * shares.x + surface.f90 * shares.y;
 }
 
 // The specular lobe's share of the reflected energy.
@@ -124,15 +129,19 @@ fn sample_cosine(normal: vec3f, u: vec2f) -> vec3f {
     return basis_around(normal) * vec3f(vec2f(cos(turn), sin(turn)) * sqrt(u.y), sqrt(1.0 - u.y));
 }
 
-// A reflection off a visible microfacet, by spherical caps (Dupuy and Benyoub 2023). It may point below the surface.
-fn sample_ggx(surface: Surface, to_eye: vec3f, u: vec2f) -> vec3f {
-    let basis = basis_around(surface.normal);
-    let stretch = vec3f(vec2f(ggx_alpha(surface)), 1.0);
+// A visible microfacet's normal, by spherical caps (Dupuy and Benyoub 2023). `alpha` is along the first two axes.
+fn sample_facet(basis: mat3x3f, alpha: vec2f, to_eye: vec3f, u: vec2f) -> vec3f {
+    let stretch = vec3f(alpha, 1.0);
     let eye = normalize((to_eye * basis) * stretch);
     let z = mix(1.0, -eye.z, u.y);
     let turn = TAU * u.x;
     let on_cap = vec3f(vec2f(cos(turn), sin(turn)) * sqrt(saturate(1.0 - z * z)), z);
-    return reflect(-to_eye, basis * normalize((on_cap + eye) * stretch));
+    return basis * normalize((on_cap + eye) * stretch);
+}
+
+// A reflection off such a facet. It may point below the surface.
+fn sample_ggx(surface: Surface, to_eye: vec3f, u: vec2f) -> vec3f {
+    return reflect(-to_eye, sample_facet(basis_around(surface.normal), vec2f(ggx_alpha(surface)), to_eye, u));
 }
 
 // The density of `sample_ggx`.

@@ -85,6 +85,11 @@ fn load_surface(pixel: vec2i, to_eye: vec3f) -> Surface {
     return Surface(facing(turn_to_view(normal.xyz), to_eye), roughness_or_matte(normal.w), albedo, specular.rgb, specular.a);
 }
 
+// In the renderer's own GBuffer, the occlusion map of a surface that reflects anything.
+fn load_albedo_alpha(pixel: vec2i) -> f32 {
+    return textureLoad(gbuffer_albedo, gbuffer_texel(pixel), 0).a;
+}
+
 // How many pixels back the surface at `pixel` was in the last frame, jitter aside.
 fn load_motion(pixel: vec2i, position: vec3f) -> vec2f {
     @if(has_motion) {

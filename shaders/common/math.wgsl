@@ -25,6 +25,10 @@ fn max3(v: vec3f) -> f32 {
     return max(v.x, max(v.y, v.z));
 }
 
+fn mean3(v: vec3f) -> f32 {
+    return (v.x + v.y + v.z) / 3.0;
+}
+
 fn luminance(color: vec3f) -> f32 {
     return dot(color, vec3f(0.2126, 0.7152, 0.0722));
 }

@@ -78,6 +78,11 @@ fn pixel_size(depth: f32) -> f32 {
     return abs(view.rays.y) * divisor_at(depth);
 }
 
+// That size, and how fast it grows with depth.
+fn pixel_cone(depth: f32) -> vec2f {
+    return vec2f(pixel_size(depth), select(0.0, pixel_size(1.0), PERSPECTIVE));
+}
+
 // The world size of the view's height at a depth. Tolerances are shares of it, so that none assumes metres.
 fn view_height(depth: f32) -> f32 {
     return pixel_size(depth) * f32(view.size.y);

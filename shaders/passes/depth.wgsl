@@ -1,6 +1,6 @@
 // Depth alone, for shadow maps.
 
-import package::scene::{draw::{VertexInput, draw_vertex}, material::material_opacity, textures::begin_texturing};
+import package::scene::{draw::{VertexInput, draw_vertex}, material::{SOLID, material_coverage, material_opacity}, textures::begin_texturing};
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -16,13 +16,15 @@ fn vertex_main(input: VertexInput) -> Varyings {
     @if(!holes) return Varyings(drawn.clip);
 }
 
-// A translucent surface covers its share of each 2x2 texels, which the shadow filter averages.
+// It keeps the solid texels; or the `translucent` ones; or, where there is no map of tints, those that stop most light.
 @if(holes) @fragment
 fn fragment_main(input: Varyings) {
     begin_texturing(input.uv, 0.0);
-    let cell = vec2u(input.clip.xy) & vec2u(1u);
-    let threshold = (f32((cell.x ^ cell.y) * 2u + cell.y) + 0.5) / 4.0;
-    if material_opacity(input.material, input.uv, input.color) < threshold {
+    let opacity = material_opacity(input.material, input.uv, input.color);
+    var is_kept = opacity >= SOLID;
+    @if(translucent) is_kept = !is_kept && material_coverage(input.material, input.uv, input.color) > 0.0;
+    @if(untinted) is_kept = opacity > 0.5;
+    if !is_kept {
         discard;
     }
 }

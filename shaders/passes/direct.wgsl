@@ -3,9 +3,10 @@
 import package::common::{
     brdf::Surface,
     flat_normal::flat_normal_at,
-    gbuffer::{load_depth, load_surface},
-    math::storable,
+    gbuffer::{load_albedo_alpha, load_depth, load_surface},
+    math::{max3, storable},
     packing::unpack_rgb9e5,
+    sky::sky_radiance,
     view::{direction_to_eye, is_sky, to_world, turn_to_world, view, view_position},
 };
 import package::passes::{
@@ -16,11 +17,17 @@ import package::passes::{
 import package::scene::{
     lights::lighting,
     shadows::{LEAST_LIT_ROUGHNESS, lamp_light, may_light, shadowed_light, sun_light},
-    sun_disc::sky_in_view,
+    sun_disc::sun_in_view,
 };
 
 var emission: texture_2d<u32>;
 var lit: texture_storage_2d<rgba16float, write>;
+
+// Scene colour's alpha: 0 on the sky and 1 on geometry, but 2 on unlit triangles and -1 on unlit lines and points.
+fn scene_alpha(pixel: vec2i, depth: f32, surface: Surface) -> f32 {
+    let mark = select(load_albedo_alpha(pixel), 1.0, max3(surface.albedo) + surface.f90 > 0.0);
+    return select(select(select(1.0, 2.0, mark < 0.75), -1.0, mark < 0.25), 0.0, is_sky(depth));
+}
 
 // Every thread of the workgroup calls this.
 @if(tiled)
@@ -61,6 +68,7 @@ fn main(
     surface.normal = turn_to_world(surface.normal);
     surface.roughness = max(surface.roughness, LEAST_LIT_ROUGHNESS);
     let position = to_world(in_view);
+    let alpha = scene_alpha(pixel, depth, surface);
     let to_eye = turn_to_world(direction_to_eye(in_view));
 
     var radiance = unpack_rgb9e5(textureLoad(emission, pixel, 0).x);
@@ -74,9 +82,9 @@ fn main(
         radiance += tile_lamps(thread, tile.xy, depth, surface, position, flat_normal, to_eye);
     }
     if is_sky(depth) {
-        radiance = sky_in_view(-to_eye);
+        radiance = sky_radiance(-to_eye, 0.0) + sun_in_view(-to_eye);
     }
     if all(id.xy < view.size) {
-        textureStore(lit, pixel, vec4f(storable(radiance), f32(!is_sky(depth))));
+        textureStore(lit, pixel, vec4f(storable(radiance), alpha));
     }
 }

@@ -19,6 +19,11 @@ fn neutral_curve(color: vec3f) -> vec3f {
     return mix(vec3f(compressed), lowered * (compressed / peak), 1.0 / (DESATURATION * (peak - compressed) + 1.0));
 }
 
+// What that curve takes from a colour whose least channel comes out at this.
+fn neutral_lift(least: f32) -> f32 {
+    return select(0.04, sqrt(least / 6.25) - least, least < 0.04);
+}
+
 // Troy Sobotka's AgX, with Benjamin Wrensch's polynomial for its contrast curve.
 fn agx_curve(color: vec3f) -> vec3f {
     const INSET = mat3x3f(0.842479, 0.042328, 0.042376, 0.078434, 0.878469, 0.078434, 0.079224, 0.079166, 0.879143);

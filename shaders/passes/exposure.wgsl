@@ -40,11 +40,12 @@ const SKY_DISCOUNT = 0.4;
 // The share of the way that the exposure goes each frame. The first frames adapt at once, while the GI settles.
 const ADAPTATION = 0.06;
 const SETTLING_FRAMES = 12.0;
+const MOST_LIT_ALPHA = 1.02;
 
 @compute @workgroup_size(REDUCE_THREADS)
 fn main(@builtin(local_invocation_index) thread: u32) {
-    // Luminance, and the share of geometry.
-    var samples: array<vec2f, SAMPLES_PER_THREAD>;
+    // Luminance, and the shares of geometry and of sky. What is unlit is neither.
+    var samples: array<vec3f, SAMPLES_PER_THREAD>;
     var sum = vec4f(0.0);
     for (var index = 0u; index < SAMPLES_PER_THREAD; index++) {
         let cell = index * REDUCE_THREADS + thread;
@@ -53,16 +54,17 @@ fn main(@builtin(local_invocation_index) thread: u32) {
         let seen = luminance(color.rgb);
         let solid = saturate(color.a);
         let sample = mix(max(seen * SKY_DISCOUNT, params.grey_card * view.pre_exposure), seen, solid);
-        samples[index] = vec2f(sample, solid);
-        sum += vec4f(vec2f(sample, 1.0) * solid, vec2f(sample, 1.0) * (1.0 - solid));
+        let shares = vec2f(solid, 1.0 - solid) * f32(color.a >= 0.0 && color.a < MOST_LIT_ALPHA);
+        samples[index] = vec3f(sample, shares);
+        sum += vec4f(vec2f(sample, 1.0) * shares.x, vec2f(sample, 1.0) * shares.y);
     }
     let sums = workgroup_sum(thread, sum);
     let sky_weight = mix(LEAST_SKY_WEIGHT, OPEN_SKY_WEIGHT, params.open_air * smoothstep(SKY_COVER.x, SKY_COVER.y, sums.w / f32(GRID * GRID)));
-    let total = sums.xy + sums.zw * sky_weight;
+    let total = sums.xy + sums.zw * sky_weight + vec2f(0.0, 1e-9);
     let mean = total.x / total.y;
     var log_sum = 0.0;
     for (var index = 0u; index < SAMPLES_PER_THREAD; index++) {
-        log_sum += log2(samples[index].x + SHADOW_FLOOR * mean + 1e-20) * mix(sky_weight, 1.0, samples[index].y);
+        log_sum += log2(samples[index].x + SHADOW_FLOOR * mean + 1e-20) * dot(vec2f(1.0, sky_weight), samples[index].yz);
     }
     let log_mean = workgroup_sum(thread, vec4f(log_sum)).x / total.y;
 

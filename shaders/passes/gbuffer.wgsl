@@ -1,13 +1,20 @@
 // Writes the GBuffer.
 
-import package::common::{math::finite_or_black, packing::pack_rgb9e5, view::{direction_to_eye, turn_to_world, view_position}};
-import package::passes::raster::{SOLID, Varyings, attributes_of, raster, surface_varyings, uv_motion};
+import package::common::{
+    math::{finite_or_black, max3},
+    packing::pack_rgb9e5,
+    view::{direction_to_eye, turn_to_world, view_position},
+};
+import package::passes::raster::{Varyings, attributes_of, own_radiance, raster, surface_varyings, uv_motion};
 import package::scene::{
     draw::VertexInput,
-    lights::lighting,
-    material::{material_opacity, shade_material},
+    material::{OCCLUSION, SOLID, material_opacity, material_texel, materials},
+    shading::{is_unlit, shade_material},
     textures::begin_texturing,
 };
+
+// Less than this may be stored as 0.
+const LEAST_REFLECTANCE = 1.0 / 255.0;
 
 struct Targets {
     @location(0) albedo: vec4f,
@@ -15,6 +22,17 @@ struct Targets {
     @location(2) normal: vec4f,
     @location(3) motion: vec2f,
     @location(4) emission: u32,
+}
+
+// Albedo's alpha is the occlusion map. Where nothing is reflected it is free, and holds what `scene_alpha` in
+// `passes/direct.wgsl` reads.
+fn albedo_alpha(input: Varyings, reflects: bool) -> f32 {
+    if reflects {
+        return mix(1.0, material_texel(input.material, OCCLUSION, input.uv).r, materials[input.material].occlusion_strength);
+    }
+    @if(hairline) const UNLIT_MARK = 0.0;
+    @if(!hairline) const UNLIT_MARK = 0.5;
+    return select(1.0, UNLIT_MARK, is_unlit(input.material, attributes_of(input)));
 }
 
 @vertex
@@ -30,12 +48,12 @@ fn fragment_main(input: Varyings, @builtin(front_facing) front: bool) -> Targets
     @if(holes) if material_opacity(input.material, input.uv, input.color) < SOLID {
         discard;
     }
-    let surface = shading.surface;
+    let surface = shading.bsdf.base;
     return Targets(
-        vec4f(surface.albedo, 1.0),
+        vec4f(surface.albedo, albedo_alpha(input, max3(surface.albedo) + surface.f90 > LEAST_REFLECTANCE)),
         vec4f(surface.f0, surface.f90),
         vec4f(surface.normal, surface.roughness),
         uv_motion(input),
-        pack_rgb9e5(finite_or_black(shading.emission * lighting.emissive_scale + shading.unlit * lighting.unlit_scale)),
+        pack_rgb9e5(finite_or_black(own_radiance(shading))),
     );
 }

@@ -57,7 +57,9 @@ fn way_to(lamp: vec3f, position: vec3f) -> Way {
 }
 
 fn passage_of(light: Light, lamp: u32, way: Way, position: vec3f, flat_normal: vec3f) -> f32 {
-    let shadow = lamp_shadow(light, lamp, position, flat_normal, way.to_light);
+    let passed = lamp_shadow(light, lamp, position, flat_normal, way.to_light);
+    @if(!tinted) let shadow = passed.x;
+    @if(tinted) let shadow = dot(passed, vec3f(1.0 / 3.0));
     return lamp_beam(light, way.to_light, way.distance_squared) * shadow;
 }
 

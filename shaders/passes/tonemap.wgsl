@@ -5,6 +5,8 @@ import package::passes::{blur::magnify::{bilinear_at, magnified}, display::tone_
 
 struct Tone {
     curve: u32,
+    // From scene colour to the colour of an unlit material.
+    unlit_gain: f32,
 }
 
 struct Bloom {
@@ -35,11 +37,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let pixel = id.xy * textureDimensions(scene_color) / size;
-    var color = textureLoad(scene_color, pixel, 0).rgb;
+    let texel = textureLoad(scene_color, pixel, 0);
+    var color = texel.rgb;
     @if(glare) {
         color = with_glare(color, vec2f(pixel) + 0.5);
     }
+    let shown = mix(tone_mapped(color, tone.curve), saturate(texel.rgb * tone.unlit_gain), saturate(texel.a - 1.0));
     // Under half a step of noise hides the bands that smooth indirect light would show in 8 bits.
     let dither = (to_unit(hash(id.x + (id.y << 16u))) - 0.5) * (0.95 / 255.0);
-    textureStore(picture, id.xy, vec4f(linear_to_srgb(tone_mapped(color, tone.curve)) + dither, 1.0));
+    textureStore(picture, id.xy, vec4f(linear_to_srgb(shown) + dither, 1.0));
 }

@@ -17,10 +17,14 @@ struct Drawn {
     clip: vec4f,
     vertex: Vertex,
     material: u32,
+    // The mean of the instance's.
+    scale: f32,
 }
 
 fn draw_vertex(input: VertexInput) -> Drawn {
     let item = draw_items[input.item];
     let vertex = place_vertex(item.x, input.first, input.second, input.third);
-    return Drawn(draw_views[item.y] * vec4f(vertex.position, 1.0), vertex, instances[item.x].material);
+    let rows = instances[item.x].transform;
+    let scale = (length(rows[0].xyz) + length(rows[1].xyz) + length(rows[2].xyz)) / 3.0;
+    return Drawn(draw_views[item.y] * vec4f(vertex.position, 1.0), vertex, instances[item.x].material, scale);
 }

@@ -1,8 +1,7 @@
-// glTF's materials, for the rasteriser and the tracers alike. Only the way a texel is fetched differs.
+// glTF's materials and their textures, for the rasteriser and the tracers alike. Only the way a texel is fetched
+// differs.
 
-import package::common::{brdf::Surface, math::{facing, max3, normalize_or}};
-import package::scene::vertex::Attributes;
-@if(traced) import package::scene::trace::atlas::atlas_texel;
+@if(traced) import package::scene::trace::atlas::{atlas_texel, uv_widths};
 @if(!traced) import package::scene::textures::{bound_texel, uv_steps};
 
 const BASE_COLOR = 0u;
@@ -12,7 +11,19 @@ const EMISSIVE = 3u;
 const SPECULAR = 4u;
 const SPECULAR_COLOR = 5u;
 const TRANSMISSION = 6u;
-const SLOTS = 7;
+const OCCLUSION = 7u;
+const THICKNESS = 8u;
+const DIFFUSE_TRANSMISSION = 9u;
+const DIFFUSE_TRANSMISSION_COLOR = 10u;
+const CLEARCOAT = 11u;
+const CLEARCOAT_ROUGHNESS = 12u;
+const CLEARCOAT_NORMAL = 13u;
+const SHEEN_COLOR = 14u;
+const SHEEN_ROUGHNESS = 15u;
+const ANISOTROPY = 16u;
+const IRIDESCENCE = 17u;
+const IRIDESCENCE_THICKNESS = 18u;
+const SLOTS = 19u;
 
 const SPECULAR_GLOSSINESS = 1u;
 const UNLIT = 2u;
@@ -33,21 +44,31 @@ struct Material {
     double_sided: u32,
     // One bit per slot that has a texture.
     maps: u32,
-    // Per slot: the columns of its UV transform; its offset and UV set; its place in the tracers' atlas.
+    // 1 if it has any lobe below, or a film.
+    layered: u32,
+    occlusion_strength: f32,
+    ior: f32,
+    // Per metre. The thickness is 0 unless the mesh encloses glass.
+    absorption: vec3f,
+    thickness: f32,
+    back_color: vec3f,
+    diffuse_transmission: f32,
+    sheen_color: vec3f,
+    sheen_roughness: f32,
+    // Strength, roughness and normal scale.
+    coat: vec3f,
+    dispersion: f32,
+    // The cosine and sine of its rotation, and its strength.
+    anisotropy: vec3f,
+    // Strength, index, and the least and greatest thickness.
+    film: vec4f,
+    // Per slot: the columns of its UV transform; its offset, UV set and binding; its place in the tracers' atlas.
     uv_matrices: array<vec4f, SLOTS>,
     uv_offsets: array<vec4f, SLOTS>,
     atlas_places: array<vec4u, SLOTS>,
 }
 
 var<storage> materials: array<Material>;
-
-struct Shading {
-    surface: Surface,
-    // In cd/m².
-    emission: vec3f,
-    // The colour of an unlit surface.
-    unlit: vec3f,
-}
 
 fn has_map(material: u32, slot: u32) -> bool {
     return (materials[material].maps & (1u << slot)) != 0u;
@@ -66,8 +87,14 @@ fn material_texel(material: u32, slot: u32, uv_sets: vec4f) -> vec4f {
     let offset = materials[material].uv_offsets[slot];
     let matrix = mat2x2f(columns.xy, columns.zw);
     let uv = matrix * uv_of_set(uv_sets, offset.z) + offset.xy;
-    @if(traced) return atlas_texel(materials[material].atlas_places[slot], uv);
-    @if(!traced) return bound_texel(slot, uv, matrix * mat2x2f(uv_of_set(uv_steps[0], offset.z), uv_of_set(uv_steps[1], offset.z)));
+    @if(traced) {
+        let width = select(uv_widths.x, uv_widths.y, offset.z != 0.0) * sqrt(abs(determinant(matrix)));
+        return atlas_texel(materials[material].atlas_places[slot], uv, width);
+    }
+    @if(!traced) {
+        let steps = matrix * mat2x2f(uv_of_set(uv_steps[0], offset.z), uv_of_set(uv_steps[1], offset.z));
+        return bound_texel(select(slot, u32(offset.w), slot >= THICKNESS), uv, steps);
+    }
 }
 
 fn material_base(material: u32, uv: vec4f, vertex_color: vec4f) -> vec4f {
@@ -75,7 +102,8 @@ fn material_base(material: u32, uv: vec4f, vertex_color: vec4f) -> vec4f {
 }
 
 // The share of the surface that is there: 0 or 1 unless it is blended.
-fn material_coverage(material: u32, alpha: f32) -> f32 {
+fn material_coverage(material: u32, uv: vec4f, vertex_color: vec4f) -> f32 {
+    let alpha = material_base(material, uv, vertex_color).a;
     return select(step(materials[material].alpha_cutoff, alpha), saturate(alpha), materials[material].blended != 0u);
 }
 
@@ -91,54 +119,30 @@ fn material_opacity(material: u32, uv: vec4f, vertex_color: vec4f) -> f32 {
         let metallic = materials[material].metallic * material_texel(material, METALLIC_ROUGHNESS, uv).b;
         passed = material_transmission(material, uv) * (1.0 - metallic);
     }
-    return material_coverage(material, material_base(material, uv, vertex_color).a) * (1.0 - passed);
+    return material_coverage(material, uv, vertex_color) * (1.0 - passed);
 }
 
 fn material_emission(material: u32, uv: vec4f) -> vec3f {
     return materials[material].emissive * material_texel(material, EMISSIVE, uv).rgb;
 }
 
-fn mapped_normal(material: u32, point: Attributes) -> vec3f {
-    let normal = normalize_or(point.normal, vec3f(0.0));
-    // Bounced light shows nothing of a normal map.
-    @if(coarse_hits) const READS_MAP = false;
-    @if(!coarse_hits) const READS_MAP = true;
-    if !READS_MAP || !has_map(material, NORMAL) {
-        return normal;
-    }
-    let mapped = material_texel(material, NORMAL, point.uv).xyz * 2.0 - 1.0;
-    let tangent = normalize_or(point.tangent.xyz - normal * dot(normal, point.tangent.xyz), vec3f(0.0));
-    let across = tangent * mapped.x + cross(normal, tangent) * sign(point.tangent.w) * mapped.y;
-    return normalize_or(across * materials[material].normal_scale + normal * mapped.z, normal);
+// From this opacity on, a texel belongs in the GBuffer and in the shadow maps' depth. Exporters mark whole characters and
+// trees as blended, and their solid parts need depth and GI like any other surface.
+const SOLID = 0.99;
+
+// Whether the back of a triangle scatters light. Else it is black.
+fn has_back(material: u32) -> bool {
+    var passes = false;
+    @if(layered || glass) passes = materials[material].transmission + materials[material].diffuse_transmission > 0.0;
+    return passes || materials[material].double_sided != 0u;
 }
 
-// The back of a surface shades with the flipped normal.
-fn shade_material(material: u32, point: Attributes, front: bool, to_eye: vec3f) -> Shading {
-    let base = material_base(material, point.uv, point.color).rgb;
-    let normal = facing(mapped_normal(material, point) * select(-1.0, 1.0, front), to_eye);
-    let workflow = materials[material].workflow;
-    let emission = material_emission(material, point.uv);
-    if workflow == UNLIT || all(point.normal == vec3f(0.0)) {
-        return Shading(Surface(normal, 1.0, vec3f(0.0), vec3f(0.0), 0.0), emission, base);
-    }
+// What is left of light after this far through the material's solid.
+fn absorbed_over(material: u32, distance: f32) -> vec3f {
+    return exp(-materials[material].absorption * distance);
+}
 
-    let specular_texel = material_texel(material, SPECULAR_COLOR, point.uv);
-    let tint = materials[material].specular_color * specular_texel.rgb;
-    if workflow == SPECULAR_GLOSSINESS {
-        let roughness = 1.0 - (1.0 - materials[material].roughness) * specular_texel.a;
-        return Shading(Surface(normal, roughness, base * (1.0 - max3(tint)), tint, 1.0), emission, vec3f(0.0));
-    }
-
-    let factors = material_texel(material, METALLIC_ROUGHNESS, point.uv);
-    let metallic = materials[material].metallic * factors.b;
-    let strength = materials[material].specular * material_texel(material, SPECULAR, point.uv).a;
-    let dielectric_f0 = min(materials[material].dielectric_f0 * tint, vec3f(1.0)) * strength;
-    let surface = Surface(
-        normal,
-        materials[material].roughness * factors.g,
-        base * (1.0 - metallic) * (1.0 - max3(dielectric_f0)),
-        mix(dielectric_f0, base, metallic),
-        mix(strength, 1.0, metallic),
-    );
-    return Shading(surface, emission, vec3f(0.0));
+// The same distance for what cannot trace it, in the mesh's own units.
+fn material_thickness(material: u32, uv: vec4f) -> f32 {
+    return materials[material].thickness * material_texel(material, THICKNESS, uv).g;
 }

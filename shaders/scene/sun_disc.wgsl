@@ -1,7 +1,7 @@
 // The sun that was taken out of the sky's map. A directional light lights the scene in its place, so only rays from
 // the camera may see it.
 
-import package::common::{samplers::panorama_sampler, sky::{sky_radiance, sky_uv}};
+import package::common::{samplers::panorama_sampler, sky::sky_uv};
 
 struct SunDisc {
     // Multiplies the band to give pre-exposed radiance.
@@ -16,15 +16,14 @@ var<uniform> sun_disc: SunDisc;
 // The rows of the map that held the sun. Its edges are black, so clamping makes the rest of the sky black too.
 var sun_band: texture_2d<f32>;
 
-// The sky as the camera sees it.
-fn sky_in_view(direction: vec3f) -> vec3f {
-    var radiance = sky_radiance(direction, 0.0);
+// What the camera sees besides the sky's radiance.
+fn sun_in_view(direction: vec3f) -> vec3f {
+    @if(!map_sun) return vec3f(0.0);
     @if(map_sun) {
         let uv = sky_uv(direction);
         let in_band = vec2f(uv.x, uv.y * sun_disc.rows.x + sun_disc.rows.y);
-        radiance += textureSampleLevel(sun_band, panorama_sampler, in_band, 0.0).rgb * sun_disc.tint;
+        return textureSampleLevel(sun_band, panorama_sampler, in_band, 0.0).rgb * sun_disc.tint;
     }
-    return radiance;
 }
 
 fn is_map_sun(light: u32) -> bool {

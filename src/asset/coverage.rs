@@ -1,17 +1,45 @@
-//! Mipmaps that pass an alpha test as often as the full image does.
+//! Mipmaps of shapes that alpha cuts out.
 //!
-//! Averaging pulls the alpha of thin shapes under the cutoff, so that foliage would fade with distance.
+//! Averaging pulls the alpha of thin shapes under the cutoff, and mixes in the colour of what lies between them. So
+//! foliage would fade and darken with distance.
 
 use super::{Alpha, Image, Material};
 
-/// The least alpha code that passes the material's alpha test, if some codes pass it and others fail.
-pub fn threshold(material: &Material) -> Option<u8> {
-    let Alpha::Mask { cutoff } = material.alpha else { return None };
-    (0..=u8::MAX).find(|&code| f32::from(code) / 255.0 * material.base_color.w >= cutoff).filter(|&code| code > 0)
+/// How a material uses the alpha of its base colour.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Cutout {
+    /// The least code that passes, which is not 0.
+    Mask(u8),
+    Blend,
 }
 
-/// Rescales the alpha of each smaller level, so that the same share of it reaches `threshold`, which is not 0.
-pub fn preserve(image: &mut Image, threshold: u8) {
+impl Cutout {
+    /// `None` if all texels show alike.
+    pub fn of(material: &Material) -> Option<Self> {
+        match material.alpha {
+            Alpha::Opaque => None,
+            Alpha::Blend => Some(Self::Blend),
+            Alpha::Mask { cutoff } => (0..=u8::MAX)
+                .find(|&code| f32::from(code) / 255.0 * material.base_color.w >= cutoff)
+                .filter(|&code| code > 0)
+                .map(Self::Mask),
+        }
+    }
+
+    /// Has every level show the shapes in their own colour, and over the same share of it.
+    pub fn preserve(self, image: &mut Image) {
+        match self {
+            Self::Blend => image.weigh_colors(f32::from),
+            Self::Mask(threshold) => {
+                image.weigh_colors(|alpha| f32::from(alpha >= threshold));
+                keep_coverage(image, threshold);
+            }
+        }
+    }
+}
+
+/// Rescales the alpha of each smaller level, so that the same share of it reaches `threshold`.
+fn keep_coverage(image: &mut Image, threshold: u8) {
     let Some((full, smaller)) = image.levels.split_first_mut() else { return };
     let full = full.as_chunks::<4>().0;
     let passing = full.iter().filter(|texel| texel[3] >= threshold).count();

@@ -1,6 +1,6 @@
 //! Mip chains, box-filtered in linear light.
 
-use std::sync::LazyLock;
+use std::{convert::identity, sync::LazyLock};
 
 use glam::Vec4;
 use rayon::prelude::*;
@@ -50,6 +50,10 @@ struct Encoding {
 }
 
 impl Encoding {
+    fn new(srgb: bool) -> Self {
+        Self { color: if srgb { &SRGB } else { &LINEAR }, alpha: &LINEAR }
+    }
+
     #[inline(always)]
     fn decode(self, [r, g, b, a]: [u8; 4]) -> Vec4 {
         let (color, alpha) = (&self.color.to_linear, &self.alpha.to_linear);
@@ -72,13 +76,46 @@ impl Image {
     pub fn new(name: impl Into<String>, width: u32, height: u32, srgb: bool, rgba8: Vec<u8>) -> Self {
         let mut size = (width as usize, height as usize);
         assert!(!rgba8.is_empty() && rgba8.len() == size.0 * size.1 * 4, "texels do not fill {width}x{height}");
-        let encoding = Encoding { color: if srgb { &SRGB } else { &LINEAR }, alpha: &LINEAR };
+        let encoding = Encoding::new(srgb);
         let mut levels = vec![rgba8];
         while size != (1, 1) {
-            levels.push(next_level(levels[levels.len() - 1].as_chunks().0, size, encoding));
+            let texels = levels[levels.len() - 1].as_chunks().0;
+            levels.push(
+                next_level(texels, size, |texel| encoding.decode(texel), |sum| encoding.encode(sum)).into_flattened(),
+            );
             size = (halve(size.0), halve(size.1));
         }
         Self { name: name.into(), width, height, srgb, levels, basis: None }
+    }
+
+    /// Averages colours anew, each by the weight of its alpha. A texel of no weight takes the colour of the next level,
+    /// so that filtering at the edge of a shape finds the shape's own.
+    pub(super) fn weigh_colors(&mut self, weight: impl Fn(u8) -> f32 + Sync) {
+        let full = self.levels[0].as_chunks::<4>().0;
+        if full.iter().all(|texel| weight(texel[3]) == weight(full[0][3])) {
+            return;
+        }
+        let encoding = Encoding::new(self.srgb);
+        let size = |level: usize| ((self.width as usize >> level).max(1), (self.height as usize >> level).max(1));
+        let weighted = |texel: [u8; 4]| encoding.decode(texel).with_w(1.0) * weight(texel[3]);
+        let mut sums = vec![next_level(full, size(0), weighted, identity)];
+        for level in 1..self.levels.len() - 1 {
+            sums.push(next_level(&sums[level - 1], size(level), identity, identity));
+        }
+        for level in (0..self.levels.len()).rev() {
+            let (finer, coarser) = self.levels.split_at_mut(level + 1);
+            let ((width, _), (parent_width, parent_height)) = (size(level), size(level + 1));
+            finer[level].as_chunks_mut::<4>().0.par_iter_mut().enumerate().for_each(|(index, texel)| {
+                let sum = level.checked_sub(1).map_or_else(|| weighted(*texel), |above| sums[above][index]);
+                if sum.w > 0.0 {
+                    texel[..3].copy_from_slice(&encoding.encode(sum / sum.w)[..3]);
+                } else if let Some(parents) = coarser.first() {
+                    let (x, y) =
+                        ((index % width / 2).min(parent_width - 1), (index / width / 2).min(parent_height - 1));
+                    texel[..3].copy_from_slice(&parents[4 * (y * parent_width + x)..][..3]);
+                }
+            });
+        }
     }
 }
 
@@ -97,10 +134,15 @@ fn shares(side: usize, index: usize) -> [f32; 3] {
     }
 }
 
-fn next_level(source: &[[u8; 4]], (width, height): (usize, usize), encoding: Encoding) -> Vec<u8> {
+fn next_level<S: Copy + Sync, T: Copy + Default + Send>(
+    source: &[S],
+    (width, height): (usize, usize),
+    decode: impl Fn(S) -> Vec4 + Sync,
+    encode: impl Fn(Vec4) -> T + Sync,
+) -> Vec<T> {
     let half_width = halve(width);
     let column_shares: Vec<_> = (0..half_width).map(|x| shares(width, x)).collect();
-    let mut level = vec![[0; 4]; half_width * halve(height)];
+    let mut level = vec![T::default(); half_width * halve(height)];
     let rows = level.par_chunks_mut(half_width).with_min_len(TEXELS_PER_TASK.div_ceil(half_width)).enumerate();
     // The padding is read, with a share of 0, by the last texel of a row.
     let padded_row = || vec![Vec4::ZERO; width + 2];
@@ -109,12 +151,12 @@ fn next_level(source: &[[u8; 4]], (width, height): (usize, usize), encoding: Enc
         let source_rows = source.chunks_exact(width).skip(2 * y).zip(shares(height, y));
         for (source_row, share) in source_rows.filter(|&(_, share)| share > 0.0) {
             for (sum, &texel) in blend.iter_mut().zip(source_row) {
-                *sum += encoding.decode(texel) * share;
+                *sum += decode(texel) * share;
             }
         }
         for (x, (texel, [a, b, c])) in row.iter_mut().zip(&column_shares).enumerate() {
-            *texel = encoding.encode(blend[2 * x] * a + blend[2 * x + 1] * b + blend[2 * x + 2] * c);
+            *texel = encode(blend[2 * x] * a + blend[2 * x + 1] * b + blend[2 * x + 2] * c);
         }
     });
-    level.into_flattened()
+    level
 }

@@ -80,7 +80,7 @@ pub struct Vertex {
     pub position: Vec3,
     /// Unit length. Zero on lines and points that have none: those are drawn unlit.
     pub normal: Vec3,
-    /// Unit direction and handedness. Meaningful only where the material has a normal map.
+    /// Unit direction and handedness. Meaningful only where the material has a normal map or anisotropy.
     pub tangent: Vec4,
     pub uv: [Vec2; 2],
     /// Linear colour and alpha.
@@ -211,6 +211,29 @@ pub struct Material {
     /// Factor times strength, in cd/m².
     pub emissive: Vec3,
     pub normal_scale: f32,
+    pub occlusion_strength: f32,
+    /// The share of the diffuse light that leaves by the other side, and its colour.
+    pub diffuse_transmission: f32,
+    pub diffuse_transmission_color: Vec3,
+    /// In the mesh's own space. Above 0 the mesh encloses a solid, which refracts and absorbs.
+    pub thickness: f32,
+    /// What white light has turned to after `attenuation_distance` metres within the solid.
+    pub attenuation_color: Vec3,
+    pub attenuation_distance: f32,
+    /// 20 over the Abbe number.
+    pub dispersion: f32,
+    pub clearcoat: f32,
+    pub clearcoat_roughness: f32,
+    pub clearcoat_normal_scale: f32,
+    pub sheen_color: Vec3,
+    pub sheen_roughness: f32,
+    pub anisotropy: f32,
+    /// In radians, from the tangent towards the bitangent.
+    pub anisotropy_rotation: f32,
+    pub iridescence: f32,
+    pub iridescence_ior: f32,
+    /// The film's thickness in nanometres where its texture is 0, and where that is 1 or absent.
+    pub iridescence_thickness: [f32; 2],
     pub alpha: Alpha,
     pub double_sided: bool,
     /// Indexed by [`Slot`].
@@ -231,6 +254,23 @@ impl Default for Material {
             transmission: 0.0,
             emissive: Vec3::ZERO,
             normal_scale: 1.0,
+            occlusion_strength: 1.0,
+            diffuse_transmission: 0.0,
+            diffuse_transmission_color: Vec3::ONE,
+            thickness: 0.0,
+            attenuation_color: Vec3::ONE,
+            attenuation_distance: f32::MAX,
+            dispersion: 0.0,
+            clearcoat: 0.0,
+            clearcoat_roughness: 0.0,
+            clearcoat_normal_scale: 1.0,
+            sheen_color: Vec3::ZERO,
+            sheen_roughness: 0.0,
+            anisotropy: 0.0,
+            anisotropy_rotation: 0.0,
+            iridescence: 0.0,
+            iridescence_ior: 1.3,
+            iridescence_thickness: [100.0, 400.0],
             alpha: Alpha::Opaque,
             double_sided: false,
             textures: [None; Slot::COUNT],
@@ -252,7 +292,7 @@ pub enum Alpha {
     Blend,
 }
 
-/// What a material reads from a texture. Occlusion maps are not read: the GI computes occlusion.
+/// What a material reads from a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
     BaseColor,
@@ -263,10 +303,22 @@ pub enum Slot {
     /// Also holds the texture of [`Workflow::SpecularGlossiness`], with glossiness in alpha.
     SpecularColor,
     Transmission,
+    Occlusion,
+    Thickness,
+    DiffuseTransmission,
+    DiffuseTransmissionColor,
+    Clearcoat,
+    ClearcoatRoughness,
+    ClearcoatNormal,
+    SheenColor,
+    SheenRoughness,
+    Anisotropy,
+    Iridescence,
+    IridescenceThickness,
 }
 
 impl Slot {
-    pub const COUNT: usize = 7;
+    pub const COUNT: usize = 19;
 }
 
 /// An image as one material slot samples it.
@@ -295,7 +347,7 @@ pub enum Wrap {
 }
 
 /// An image with its mipmaps. One that is read both as colour and as data appears twice, and one
-/// that is alpha-tested appears once more for each cutoff, with mipmaps that keep its coverage.
+/// whose alpha cuts shapes out appears once more for each cutoff, with mipmaps that keep their coverage and colour.
 #[derive(Clone, Debug)]
 pub struct Image {
     pub name: String,

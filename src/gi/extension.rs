@@ -1,11 +1,12 @@
 //! Joins the GI modes to the renderer's frame, the way any extension joins.
 
 use super::{
-    Inputs, Output,
+    Inputs, LayerLight, Output,
     classic::classic,
     hybrid::hybrid,
+    layers::Way,
     reference::reference,
-    screen::{Ambient, screen},
+    screen::{Ambient, Chain},
 };
 use crate::{
     cvar::{GiMode, vars},
@@ -20,17 +21,23 @@ pub struct WorldInputs {
     pub tracer: Tracer,
     pub lighting: Lighting,
     pub shadows: Shadows,
+    /// Whether the scene has anything that the GBuffer cannot hold.
+    pub has_layers: bool,
 }
 
 impl WorldInputs {
     pub(super) fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
-        self.shadows.bind(self.lighting.bind(self.tracer.bind(pass)))
+        self.shadows.bind(self.lighting.bind(self.tracer.bind(pass))).feature("spots", self.lighting.spot_count > 0)
     }
 }
 
 /// See [`Inputs::emission`]. The renderer [shares](Frame::share) it.
 #[derive(Clone, Copy, Debug)]
 pub struct Emission(pub Texture);
+
+/// Says that albedo's alpha holds occlusion maps. The renderer [shares](Frame::share) it.
+#[derive(Clone, Copy, Debug)]
+pub struct OcclusionMaps;
 
 /// Adds the indirect light of `gi.mode` to scene colour.
 #[derive(Clone, Copy, Debug)]
@@ -45,14 +52,23 @@ impl Extension for GiExtension {
         let emission = frame.shared::<Emission>().map(|emission| emission.0);
         let (inputs, settings) = (Inputs { gbuffer, direct, emission }, frame.settings);
         let output = if settings.get(vars::VIEW_SHOW) == "indirect" { Output::Indirect } else { Output::Combined };
-        frame.color = Some(match (settings.get(vars::GI_MODE), frame.shared::<WorldInputs>()) {
-            (GiMode::Off, _) => direct,
-            (GiMode::Naive | GiMode::Classic, _) => classic(graph, &inputs, settings, output),
-            (GiMode::Hybrid, Some(world)) => hybrid(graph, &inputs, world, settings, output),
-            (GiMode::Reference, Some(world)) => reference(graph, &frame.view, world, settings),
-            _ => {
-                screen(graph, &inputs, &frame.shared::<Ambient>().copied().unwrap_or_default(), settings, None, output)
+        let (mode, has_occlusion_maps) = (settings.get(vars::GI_MODE), frame.shared::<OcclusionMaps>().is_some());
+        let (color, light) = match (mode, frame.shared::<WorldInputs>()) {
+            (GiMode::Off, _) => (direct, None),
+            (GiMode::Reference, Some(world)) => (reference(graph, &frame.view, world, settings), None),
+            (GiMode::Hybrid, Some(world)) => {
+                let (color, light) = hybrid(graph, &inputs, world, settings, has_occlusion_maps, output);
+                (color, Some(light))
             }
-        });
+            (GiMode::Naive | GiMode::Classic, _) => (classic(graph, &inputs, settings, output), None),
+            _ => graph.gi(|graph| {
+                let ambient = frame.shared::<Ambient>().copied().unwrap_or_default();
+                let chain = Chain::prepare(graph, &inputs, settings, None);
+                let chain = if has_occlusion_maps { chain.with_occlusion_maps(graph) } else { chain };
+                (chain.run(graph, &ambient, settings, output), Some(LayerLight { chain, way: Way::Screen(ambient) }))
+            }),
+        };
+        frame.color = Some(color);
+        light.into_iter().for_each(|light| frame.share(light));
     }
 }

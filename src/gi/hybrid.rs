@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use super::{Inputs, Output, WorldInputs, screen::Chain};
+use super::{Inputs, LayerLight, Output, WorldInputs, layers::Way, screen::Chain};
 use crate::{
     cvar::{Denoise, Settings, vars},
     graph::{Buffer, Graph, Pass, Texture},
@@ -12,6 +12,8 @@ use crate::{
 const CACHE_CELLS: u32 = 65_536;
 const CACHE_BYTES: u64 = 16 + (4 + 80) * CACHE_CELLS as u64;
 const PATCH_POINTS: u32 = 2048;
+/// So many of the layers' rays keep the cache alive where they end.
+const LAYER_RECORDS: u32 = 65_536;
 const RECORD_BYTES: u64 = 16;
 /// `block_of` in `gi/hybrid/world.wgsl` deals out tiles of this many blocks.
 const TRACE_TILE: UVec2 = UVec2::new(16, 8);
@@ -26,19 +28,24 @@ crate::gpu_struct! {
         cache_rays: u32,
         cache_cell: f32,
         first_patch: u32,
+        first_layer_record: u32,
+        layer_records: u32,
     }
 }
 
 impl WorldUniform {
-    fn new(cells: UVec2, settings: &Settings) -> Self {
+    fn new(cells: UVec2, settings: &Settings, has_layers: bool) -> Self {
         let blocks = |size: UVec2| (cells + size - 1) / size;
         let rays = settings.get(vars::WORLD_RAYS);
         // 1x1, 2x1, 2x2, 3x2 and so on.
         let mut sizes = (2..510).map(|step: u32| UVec2::new(step.div_ceil(2), step / 2));
         let block_size = sizes.find(|&size| blocks(size).element_product() <= rays).unwrap_or(UVec2::splat(255));
         let cache_rays = settings.get(vars::CACHE_RAYS);
+        let first_patch = 3 * cache_rays + 2 * blocks(block_size).element_product();
         Self {
-            first_patch: 3 * cache_rays + 2 * blocks(block_size).element_product(),
+            first_patch,
+            first_layer_record: first_patch + 4 * PATCH_POINTS - 2 * cache_rays,
+            layer_records: if has_layers { LAYER_RECORDS } else { 0 },
             blocks: blocks(block_size),
             block_size,
             cache_rays,
@@ -54,12 +61,13 @@ impl WorldUniform {
 
     /// Each cache ray has an order, a result and a hit; each block has a diffuse and a glossy hit.
     fn record_bytes(&self) -> u64 {
-        RECORD_BYTES * u64::from(self.first_patch + 4 * PATCH_POINTS)
+        RECORD_BYTES * u64::from(self.first_patch + 4 * PATCH_POINTS + self.layer_records)
     }
 }
 
 /// The buffers that `gi/hybrid/cache.wgsl` and `gi/hybrid/world.wgsl` declare.
-struct Cache {
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cache {
     uniform: Buffer,
     cells: Buffer,
     records: Buffer,
@@ -68,7 +76,8 @@ struct Cache {
 impl Cache {
     fn new(graph: &mut Graph, params: &WorldUniform) -> Self {
         // The cells point into the records, so the two start anew together.
-        let name = |part| format!("gi/cache/{part} ({}x{}, {})", params.blocks.x, params.blocks.y, params.cache_rays);
+        let WorldUniform { blocks, cache_rays, layer_records, .. } = params;
+        let name = |part| format!("gi/cache/{part} ({}x{}, {cache_rays}, {layer_records})", blocks.x, blocks.y);
         Self {
             uniform: graph.uniform(params),
             cells: graph.kept_buffer(name("cells"), CACHE_BYTES).resource,
@@ -76,21 +85,28 @@ impl Cache {
         }
     }
 
-    fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
+    pub fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
         pass.read("world", self.uniform).modify("cache", self.cells).modify("ray_records", self.records)
     }
 }
 
-/// The whole chain.
-pub fn hybrid(graph: &mut Graph, inputs: &Inputs, world: &WorldInputs, settings: &Settings, output: Output) -> Texture {
+/// The whole chain. Returns its output, and what follows further rays.
+pub(super) fn hybrid(
+    graph: &mut Graph,
+    inputs: &Inputs,
+    world: &WorldInputs,
+    settings: &Settings,
+    has_occlusion_maps: bool,
+    output: Output,
+) -> (Texture, LayerLight) {
     graph.gi(|graph| {
         let (chain, raw) = Chain::prepare(graph, inputs, settings, None).for_world_rays(graph);
-        let params = WorldUniform::new(chain.size(), settings);
+        let chain = if has_occlusion_maps { chain.with_occlusion_maps(graph) } else { chain };
+        let params = WorldUniform::new(chain.size(), settings, world.has_layers);
         let cache = Cache::new(graph, &params);
         graph
             .compute("gi/hybrid/trace")
             .feature("coarse_hits", true)
-            .feature("spots", world.lighting.spot_count > 0)
             .with(|pass| chain.bind_world_rays(pass))
             .with(|pass| world.bind(pass))
             .with(|pass| cache.bind(pass))
@@ -106,6 +122,9 @@ pub fn hybrid(graph: &mut Graph, inputs: &Inputs, world: &WorldInputs, settings:
             .dispatch(chain.size() + UVec2::Y * update_rows * FILTER_TILE.y);
         let after_x = chain.after_x(graph);
         let accumulated = chain.accumulate(graph, after_x, filters);
-        chain.composite(graph, accumulated, output)
+        (
+            chain.composite(graph, accumulated, output),
+            LayerLight { chain, way: Way::World(Box::new(world.clone()), cache) },
+        )
     })
 }

@@ -4,13 +4,17 @@ pub mod classic;
 #[cfg(feature = "scene")]
 mod extension;
 #[cfg(feature = "scene")]
-pub mod hybrid;
+mod hybrid;
+#[cfg(feature = "scene")]
+mod layers;
 #[cfg(feature = "scene")]
 pub mod reference;
 pub mod screen;
 
 #[cfg(feature = "scene")]
-pub use extension::{Emission, GiExtension, WorldInputs};
+pub use extension::{Emission, GiExtension, OcclusionMaps, WorldInputs};
+#[cfg(feature = "scene")]
+pub use layers::LayerLight;
 
 use glam::Vec3;
 

@@ -59,6 +59,8 @@ pub(super) struct Target {
     pub texture: Texture,
     /// Clear to zero, which is the far plane of reversed depth.
     pub clear: bool,
+    /// Takes the place of the variants' own.
+    pub blend: Option<wgpu::BlendState>,
 }
 
 #[derive(Clone, Debug)]
@@ -194,12 +196,18 @@ impl Pass<'_, '_, ComputePass> {
 impl Pass<'_, '_, RasterPass> {
     /// Adds a colour or depth target that starts at zero.
     pub fn clear(self, texture: Texture) -> Self {
-        self.target(Target { texture, clear: true })
+        self.target(Target { texture, clear: true, blend: None })
     }
 
     /// Adds a colour or depth target that keeps its contents.
     pub fn load(self, texture: Texture) -> Self {
-        self.target(Target { texture, clear: false })
+        self.target(Target { texture, clear: false, blend: None })
+    }
+
+    /// Has every variant blend into the latest target in this way.
+    pub fn blended(mut self, blend: wgpu::BlendState) -> Self {
+        self.kind.0.last_mut().into_iter().for_each(|target| target.blend = Some(blend));
+        self
     }
 
     /// Runs `commands`, which switch among `variants`.
@@ -210,9 +218,11 @@ impl Pass<'_, '_, RasterPass> {
             shader: self.shader.clone(),
             features: [self.features.as_slice(), &variant.features].concat(),
             raster: Some(RasterState {
-                colors: formats()
-                    .filter(|format| !format.has_depth_aspect())
-                    .map(|format| Some(wgpu::ColorTargetState { blend: variant.blend, ..format.into() }))
+                colors: (targets.iter().zip(formats()))
+                    .filter(|(_, format)| !format.has_depth_aspect())
+                    .map(|(target, format)| {
+                        Some(wgpu::ColorTargetState { blend: target.blend.or(variant.blend), ..format.into() })
+                    })
                     .collect(),
                 depth: formats().find(|format| format.has_depth_aspect()).map(|format| wgpu::DepthStencilState {
                     format,

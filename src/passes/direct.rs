@@ -11,7 +11,7 @@ const MOST_UNCULLED_LIGHTS: usize = 8;
 /// Where more lamps than this overlap, a few pixels of each tile look up shadows for the rest.
 const MOST_UNCROWDED_LAMPS: f32 = 24.0;
 
-/// Returns scene colour. Its alpha is 1 on geometry and 0 on the sky.
+/// Returns scene colour. `scene_alpha` in `passes/direct.wgsl` says what its alpha is.
 pub fn direct(
     graph: &mut Graph,
     gbuffer: &GBuffer,

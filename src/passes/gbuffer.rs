@@ -3,9 +3,10 @@
 use glam::{Mat4, UVec2};
 use wgpu::TextureFormat;
 
+use super::tonemap::metering;
 use crate::{
     frame::{FrameView, GBuffer},
-    graph::{Buffer, Graph, Look, Texture, TextureDesc},
+    graph::{Buffer, Graph, Look, Pass, RasterPass, Texture, TextureDesc},
     scene::{DrawView, Draws, Lighting, Purpose, Scene},
 };
 
@@ -41,31 +42,38 @@ pub fn gbuffer(
     let depth = target("depth", TextureFormat::Depth32Float, Look::DeviceDepth);
     graph.expose("roughness", normal, Look::Alpha);
 
-    let (draws, raster) = view_draws(graph, scene, Purpose::GBuffer, &view, mip_bias);
-    let pass = graph.raster("passes/gbuffer").label("gbuffer").read("raster", raster);
-    let pass = pass.with(|pass| view.bind(pass)).with(|pass| lighting.bind(pass));
-    draws.run(
-        [albedo, specular, normal, motion, emission, depth].into_iter().fold(pass, |pass, target| pass.clear(target)),
-    );
+    let draws = ViewDraws::new(graph, scene, Purpose::GBuffer, view, mip_bias);
+    let pass = lighting.bind(graph.raster("passes/gbuffer").label("gbuffer"));
+    draws.run([albedo, specular, normal, motion, emission, depth].into_iter().fold(pass, Pass::clear));
     (GBuffer { view, depth, normal, albedo, specular, motion: Some(motion) }, emission)
 }
 
-/// What the camera sees of the scene, and the uniform of `passes/raster.wgsl`.
-pub(super) fn view_draws(
-    graph: &mut Graph,
-    scene: &Scene,
-    purpose: Purpose,
-    view: &FrameView,
-    mip_bias: f32,
-) -> (Draws, Buffer) {
-    let (eye, size) = (view.info.eye, view.info.size);
-    let jittered = eye.jittered_clip_from_view(size).as_dmat4() * eye.world_from_view.inverse();
-    let draws =
-        scene.draws(graph, purpose, &[DrawView { clip_from_world: jittered.as_mat4(), origin: UVec2::ZERO, size }]);
-    let raster = Raster {
-        clip_from_world: eye.clip_from_world().as_mat4(),
-        previous_clip_from_world: view.info.previous.clip_from_world().as_mat4(),
-        mip_bias,
-    };
-    (draws, graph.uniform(&raster))
+/// What the camera sees of the scene, and what `passes/raster.wgsl` declares.
+#[derive(Clone)]
+pub(super) struct ViewDraws {
+    pub draws: Draws,
+    view: FrameView,
+    raster: Buffer,
+    exposure: Option<Buffer>,
+}
+
+impl ViewDraws {
+    pub fn new(graph: &mut Graph, scene: &Scene, purpose: Purpose, view: FrameView, mip_bias: f32) -> Self {
+        let (eye, size) = (view.info.eye, view.info.size);
+        let jittered = eye.jittered_clip_from_view(size).as_dmat4() * eye.world_from_view.inverse();
+        let draws =
+            scene.draws(graph, purpose, &[DrawView { clip_from_world: jittered.as_mat4(), origin: UVec2::ZERO, size }]);
+        let raster = graph.uniform(&Raster {
+            clip_from_world: eye.clip_from_world().as_mat4(),
+            previous_clip_from_world: view.info.previous.clip_from_world().as_mat4(),
+            mip_bias,
+        });
+        let exposure = draws.has_feature("hairline").then(|| metering(graph).resource);
+        Self { draws, view, raster, exposure }
+    }
+
+    pub fn run(self, pass: Pass<'_, '_, RasterPass>) {
+        let pass = self.view.bind(pass).read("raster", self.raster);
+        self.draws.run(self.exposure.into_iter().fold(pass, |pass, exposure| pass.read("exposure", exposure)));
+    }
 }

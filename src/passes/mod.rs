@@ -2,11 +2,12 @@
 
 pub mod bloom;
 pub mod blur;
+mod cascades;
 pub mod direct;
 pub mod gbuffer;
 pub mod inspect;
+pub mod layers;
 pub mod shadows;
 pub mod sky_visibility;
 pub mod taa;
 pub mod tonemap;
-pub mod translucency;

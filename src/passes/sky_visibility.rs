@@ -2,7 +2,10 @@
 
 use glam::UVec2;
 
-use super::shadows::{along, depth_atlas, orthographic};
+use super::{
+    cascades::{along, orthographic},
+    shadows::Tiles,
+};
 use crate::{
     gi::screen::SkyVisibility,
     graph::{Graph, TextureDesc},
@@ -24,7 +27,8 @@ pub fn sky_visibility(graph: &mut Graph, scene: &Scene) -> SkyVisibility {
     let views: Vec<_> = SkyVisibility::directions().map(view).collect();
     let tile = TextureDesc::new(UVec2::splat(MAP_SIDE), wgpu::TextureFormat::Depth16Unorm);
     SkyVisibility {
-        maps: graph.gi(|graph| depth_atlas(graph, scene, Purpose::StaticShadow, "gi/sky_visibility", tile, &views)),
+        maps: graph
+            .gi(|graph| Tiles { scene, tile, views: &views }.depth(graph, Purpose::StaticShadow, "gi/sky_visibility")),
         clip_from_world: graph
             .upload(None, |bytes| views.iter().flatten().for_each(|view| bytes.extend(bytemuck::bytes_of(view)))),
     }

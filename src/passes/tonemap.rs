@@ -32,6 +32,7 @@ crate::gpu_struct! {
 crate::gpu_struct! {
     struct ToneParams {
         curve: u32,
+        unlit_gain: f32,
     }
 }
 
@@ -69,15 +70,28 @@ pub fn exposure(
     exposure.resource
 }
 
-/// Turns scene colour into a picture of `size` pixels, with bloom.
-pub fn tonemap(graph: &mut Graph, color: Texture, exposure: Buffer, size: UVec2, settings: &Settings) -> Texture {
+/// Turns scene colour into a picture of `size` pixels, with bloom. `unlit_white` is pre-exposed.
+pub fn tonemap(
+    graph: &mut Graph,
+    color: Texture,
+    exposure: Buffer,
+    unlit_white: f32,
+    size: UVec2,
+    settings: &Settings,
+) -> Texture {
     let picture = graph.texture("picture", TextureDesc::new(size, PICTURE_FORMAT));
     let strength = settings.get(vars::BLOOM);
     let bloom = (strength > 0.0).then(|| Bloom::new(graph, color, strength));
     graph
         .compute("passes/tonemap")
         .label("tonemap")
-        .uniform("tone", ToneParams { curve: settings.get(vars::TONE_CURVE) as u32 })
+        .uniform(
+            "tone",
+            ToneParams {
+                curve: settings.get(vars::TONE_CURVE) as u32,
+                unlit_gain: settings.get(vars::EXPOSURE_BIAS).exp2() / unlit_white,
+            },
+        )
         .read("exposure", exposure)
         .read("scene_color", color)
         .with(|pass| bloom.iter().fold(pass, |pass, bloom| bloom.bind(pass)))

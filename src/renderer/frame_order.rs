@@ -4,19 +4,19 @@ use super::{RenderError, extensions::Extensions, view::FrameStart};
 use crate::{
     cvar::{GiMode, vars},
     frame::{Frame, FrameView, InjectionPoint},
-    gi::{Emission, WorldInputs, screen::Ambient},
+    gi::{Emission, LayerLight, OcclusionMaps, WorldInputs, screen::Ambient},
     graph::{Exposed, Graph},
     passes::{
         direct::direct,
         gbuffer::gbuffer,
         inspect::inspect,
+        layers::{LayerInputs, layers},
         shadows::shadows,
         sky_visibility::sky_visibility,
         taa::{taa, upscale},
         tonemap::{exposure, tonemap},
-        translucency::translucency,
     },
-    scene::{Lighting, Scene, Shadows},
+    scene::{Lighting, Purpose, Scene, Shadows},
 };
 
 pub(super) const PICTURE: &str = "picture";
@@ -53,35 +53,43 @@ pub(super) fn declare(
     if scene.emits() {
         frame.share(Emission(emission));
     }
-    share_gi_inputs(graph, &mut frame, scene, start, lighting, shadows.clone());
+    share_gi_inputs(graph, &mut frame, scene, start, lighting, shadows);
 
-    let mut pass_on = |point, graph: &mut Graph, color| {
+    let pass_on = |point, graph: &mut Graph, frame: &mut Frame, color| {
         frame.color = Some(color);
-        inject(point, graph, &mut frame);
+        inject(point, graph, frame);
         frame.color.unwrap_or(color)
     };
-    color = pass_on(InjectionPoint::AfterDirectLight, graph, color);
-    color = pass_on(InjectionPoint::AfterGi, graph, color);
+    color = pass_on(InjectionPoint::AfterDirectLight, graph, &mut frame, color);
+    color = pass_on(InjectionPoint::AfterGi, graph, &mut frame, color);
     if mode != GiMode::Reference {
-        color = translucency(graph, scene, &drawn, color, (&lighting, &shadows), start.mip_bias());
+        let (indirect, mip_bias) = (frame.shared::<LayerLight>(), start.mip_bias());
+        color = layers(
+            graph,
+            scene,
+            &drawn,
+            color,
+            &LayerInputs { lighting: &lighting, shadows: &shadows, indirect, mip_bias },
+        );
     }
-    color = pass_on(InjectionPoint::AfterTranslucency, graph, color);
+    color = pass_on(InjectionPoint::AfterTranslucency, graph, &mut frame, color);
     if start.anti_aliased {
         color = taa(graph, &surfaces, color, *size);
     } else if color.size() != *size {
         color = upscale(graph, &surfaces, color, *size);
     }
-    color = pass_on(InjectionPoint::AfterTaa, graph, color);
+    color = pass_on(InjectionPoint::AfterTaa, graph, &mut frame, color);
 
     let exposure = exposure(graph, &view, color, illumination, settings);
-    let mut picture = tonemap(graph, color, exposure, *size, settings);
-    picture = pass_on(InjectionPoint::AfterToneMap, graph, picture);
+    let mut picture =
+        tonemap(graph, color, exposure, illumination.unlit_white() * info.eye.pre_exposure, *size, settings);
+    picture = pass_on(InjectionPoint::AfterToneMap, graph, &mut frame, picture);
     let mut pre_exposure = info.eye.pre_exposure;
     if let Some(shown) = shown_buffer(graph, &settings.get(vars::VIEW_SHOW))? {
         (picture, color) = inspect(graph, &view, &shown, exposure, *size, scene.bounds().radius() / 2.0);
         pre_exposure = 1.0;
     }
-    picture = pass_on(InjectionPoint::ViewEnd, graph, picture);
+    picture = pass_on(InjectionPoint::ViewEnd, graph, &mut frame, picture);
     graph.export(PICTURE, picture);
     graph.export(RADIANCE, color);
     Ok(pre_exposure)
@@ -97,7 +105,10 @@ fn share_gi_inputs(
     shadows: Shadows,
 ) {
     if let Some(tracer) = start.traced.and_then(|detail| scene.tracer(graph, &start.illumination, detail)) {
-        frame.share(WorldInputs { tracer, lighting, shadows });
+        frame.share(WorldInputs { tracer, lighting, shadows, has_layers: scene.has_any(Purpose::Layers) });
+    }
+    if scene.has_occlusion_maps() {
+        frame.share(OcclusionMaps);
     }
     match start.settings.get(vars::GI_MODE) {
         GiMode::Ambient => frame.share(Ambient::Sky(lighting.sky, None)),

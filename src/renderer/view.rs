@@ -139,7 +139,7 @@ impl View {
     pub(super) fn begin_frame(&mut self, scene: &mut Scene) -> Result<FrameStart, RenderError> {
         let (settings, traced) = self.prepare_mode(scene)?;
         let illumination = scene.illumination(&settings)?;
-        self.warn_of_unshadowed_lights(&illumination);
+        self.warn_of_unshadowed_lights(scene, &illumination);
         let progressive = settings.get(vars::GI_MODE) == GiMode::Reference;
         let scale = if progressive { 1.0 } else { settings.get(vars::VIEW_SCALE) };
         let held = self.last.as_ref().map(|last| last.info.eye.pre_exposure);
@@ -150,7 +150,7 @@ impl View {
             ),
             clip_from_view: self.camera.clip_from_view(self.size.x as f32 / self.size.y as f32),
             jitter: Vec2::ZERO,
-            pre_exposure: illumination.pre_exposure(held),
+            pre_exposure: scene.pre_exposure(&illumination, &self.camera, held),
         };
         let size = (self.size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE);
         let mut start = FrameStart {
@@ -195,9 +195,9 @@ impl View {
         }
     }
 
-    fn warn_of_unshadowed_lights(&mut self, illumination: &Illumination) {
+    fn warn_of_unshadowed_lights(&mut self, scene: &Scene, illumination: &Illumination) {
         let suns = illumination.sun_count();
-        let (most_suns, most_lamps) = most_shadowed(self.settings.get(vars::SHADOW_SIZE));
+        let (most_suns, most_lamps) = most_shadowed(scene);
         for (kind, count, most) in
             [("directional", suns, most_suns), ("point and spot", illumination.lights.len() - suns, most_lamps)]
         {

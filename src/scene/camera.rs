@@ -10,6 +10,8 @@ const DEFAULT_FOV_DEGREES: f32 = 50.0;
 /// Where a framing camera stands as seen from the scene, and the share of its view that the scene's bounds fill.
 const FRAMING_DIRECTION: DVec3 = DVec3::new(0.5, 0.45, 1.0);
 const FRAMING_FILL: f32 = 0.92;
+/// In metres.
+const FARTHEST_NEAR_PLANE: f32 = 0.05;
 
 /// A camera in the file's world space, looking down its own -Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,7 +70,7 @@ impl Layout {
     pub fn lens(&self, fov_degrees: Option<f32>) -> Lens {
         Lens::Perspective {
             y_fov: fov_degrees.unwrap_or(DEFAULT_FOV_DEGREES).to_radians(),
-            near: self.bounds().radius() * 1e-4,
+            near: (self.bounds().radius() * 1e-4).min(FARTHEST_NEAR_PLANE),
         }
     }
 

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use glam::{Mat4, UVec2, Vec4};
+use glam::{Mat4, UVec2};
 
 use super::{
-    Scene,
+    Bounds, Scene,
     bounds::frustum_planes,
     layout::Instance,
     materials::GpuMaterial,
@@ -26,11 +26,11 @@ pub struct DrawView {
 }
 
 /// The draws of one raster pass.
+#[derive(Clone)]
 pub struct Draws {
     variants: Vec<RasterVariant>,
     commands: Vec<Command>,
     bindings: [(&'static str, Buffer); 4],
-    rough_glass: bool,
 }
 
 impl Draws {
@@ -39,9 +39,9 @@ impl Draws {
         self.variants.is_empty()
     }
 
-    /// Whether a surface blurs what is behind it.
-    pub fn has_rough_glass(&self) -> bool {
-        self.rough_glass
+    /// Whether any draw sets this shader flag.
+    pub fn has_feature(&self, name: &str) -> bool {
+        self.variants.iter().any(|variant| variant.features.contains(&name))
     }
 
     /// Binds what `scene/draw.wgsl` declares, and draws.
@@ -78,23 +78,6 @@ impl<'a> Recording<'a> {
         }
     }
 
-    /// Draws the visible instances from back to front.
-    fn draw_sorted(&mut self, scene: &'a Scene, batches: &[Batch], planes: &[Vec4; 6], view: u32) {
-        let styled = |(_, range, style): &Batch| range.clone().zip(std::iter::repeat(*style));
-        let seen = batches.iter().flat_map(styled).filter_map(|(index, style)| {
-            let instance = &scene.instances[index];
-            let style = if style.is_mirrored_by(instance) { style.mirrored() } else { style };
-            let depth = planes[5].dot(instance.bounds.centre().extend(1.0));
-            instance.bounds.touches(planes).then_some((depth, index, instance, style))
-        });
-        let mut seen: Vec<_> = seen.collect();
-        seen.sort_by(|a, b| b.0.total_cmp(&a.0));
-        // An instance of several layers must finish before the next begins.
-        for run in seen.chunk_by(|a, b| (a.2.shape, a.3) == (b.2.shape, b.3) && !a.3.is_layered()) {
-            self.draw(scene, run[0].2, run[0].3, run.iter().map(|each| each.1), view);
-        }
-    }
-
     /// Draws instances that have the shape and the material of `like`.
     fn draw(
         &mut self,
@@ -107,10 +90,9 @@ impl<'a> Recording<'a> {
         let (shape, start) = (&scene.shapes[like.shape], self.items.len() as u32);
         self.items.extend(indices.map(|index| [index as u32, view]));
         let (instances, base_vertex) = (start..self.items.len() as u32, shape.first_vertex as i32);
-        for layer in style.layers().filter(|_| !instances.is_empty()) {
-            self.bind(layer, &scene.materials.groups[like.material]);
-            let (indices, instances) = (shape.indices.clone(), instances.clone());
-            self.commands.push(Command::Draw { indices, base_vertex, instances });
+        if !instances.is_empty() {
+            self.bind(style, &scene.materials.groups[like.material]);
+            self.commands.push(Command::Draw { indices: shape.indices.clone(), base_vertex, instances });
         }
     }
 
@@ -129,6 +111,17 @@ impl<'a> Recording<'a> {
 }
 
 impl Scene {
+    /// The bounds of each instance that a projection may show.
+    pub fn bounds_in_view(&self, clip_from_world: &Mat4) -> impl Iterator<Item = Bounds> {
+        let planes = frustum_planes(clip_from_world);
+        self.instances.iter().map(|instance| instance.bounds).filter(move |bounds| bounds.touches(&planes))
+    }
+
+    /// The longest side that a texture of the scene's device can have.
+    pub fn largest_texture_side(&self) -> u32 {
+        self.gpu.device.limits().max_texture_dimension_2d
+    }
+
     /// Culls the scene against each view and batches what is left.
     pub fn draws(&self, graph: &mut Graph, purpose: Purpose, views: &[DrawView]) -> Draws {
         puffin::profile_function!();
@@ -140,13 +133,9 @@ impl Scene {
         for (view_index, view) in (0..).zip(views) {
             recording.commands.push(Command::Viewport { origin: view.origin, size: view.size });
             let planes = frustum_planes(&view.clip_from_world);
-            if purpose == Purpose::Translucent {
-                recording.draw_sorted(self, &batches, &planes, view_index);
-            } else {
-                let is_cast = |instance: &Instance| purpose != Purpose::StaticShadow || !instance.movable;
-                let is_seen = |instance: &Instance| is_cast(instance) && instance.bounds.touches(&planes);
-                recording.draw_batches(self, &batches, is_seen, view_index);
-            }
+            let is_cast = |instance: &Instance| purpose != Purpose::StaticShadow || !instance.movable;
+            let is_seen = |instance: &Instance| is_cast(instance) && instance.bounds.touches(&planes);
+            recording.draw_batches(self, &batches, is_seen, view_index);
         }
 
         let Recording { commands, styles, items, .. } = recording;
@@ -158,7 +147,6 @@ impl Scene {
             ("materials", graph.import_buffer("materials", &self.materials.buffer, Some(GpuMaterial::FIELDS))),
         ];
         Draws {
-            rough_glass: styles.iter().any(|style| style.frosted),
             variants: styles.into_iter().map(|style| style.variant(&self.materials.layout)).collect(),
             commands,
             bindings,

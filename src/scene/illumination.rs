@@ -17,14 +17,6 @@ const FILL_SHARE: f32 = 0.03;
 /// Exposure lets white that faces the sun burn out a little. Unlit colours stay at this share of it, and so stay true.
 const UNLIT_UNDER_SUN: f32 = 0.65;
 
-/// Pre-exposure aims to bring a lit white surface to this, near the middle of the half floats' 30 stops.
-const PRE_EXPOSED_WHITE: f32 = 16.0;
-/// It gives up as many as this many stops to keep the brightest emitter or sky texel below [`PRE_EXPOSED_PEAK`].
-const MOST_STOPS_FOR_PEAK: f32 = 8.0;
-const PRE_EXPOSED_PEAK: f32 = 3e4;
-/// It stays as it is until it is this many stops too low, so that flickering lights do not rescale history.
-const STOPS_OF_SLACK: f32 = 3.0;
-
 /// A punctual light in render space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PlacedLight {
@@ -54,7 +46,8 @@ pub struct Illumination {
     /// Multiplies the sky's radiance.
     pub(super) sky_tint: Vec3,
     pub(super) emissive_scale: f32,
-    peak: f32,
+    /// The radiance of the brightest emitter or sky texel.
+    pub(super) peak: f32,
 }
 
 impl Illumination {
@@ -63,23 +56,8 @@ impl Illumination {
         self.lights.partition_point(|light| light.kind == LightKind::Directional)
     }
 
-    /// The power of two that keeps this light within half floats. `held` is last frame's.
-    pub fn pre_exposure(&self, held: Option<f32>) -> f32 {
-        if self.white <= 0.0 {
-            return held.unwrap_or(1.0);
-        }
-        let for_white = (PRE_EXPOSED_WHITE / self.white).log2();
-        let stops = (PRE_EXPOSED_PEAK / self.peak)
-            .log2()
-            .max(for_white - MOST_STOPS_FOR_PEAK)
-            .min(for_white)
-            .floor()
-            .clamp(-100.0, 100.0);
-        held.filter(|held| (0.0..=STOPS_OF_SLACK).contains(&(stops - held.log2()))).unwrap_or(stops.exp2())
-    }
-
     /// The radiance of an unlit white material.
-    pub(super) fn unlit_white(&self) -> f32 {
+    pub fn unlit_white(&self) -> f32 {
         match self.sky {
             _ if self.white <= 0.0 => 1.0,
             SkyKind::Daylight => self.white * UNLIT_UNDER_SUN,

@@ -1,6 +1,6 @@
-//! Lights, sky and shadow maps as the shaders of one frame read them.
+//! Lights and sky as the shaders of one frame read them.
 
-use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3};
 
 use super::{Illumination, PlacedLight, Scene};
 use crate::{
@@ -8,11 +8,6 @@ use crate::{
     frame::Sky,
     graph::{Buffer, Graph, Pass, Texture},
 };
-
-/// Shadow maps per directional light.
-pub const CASCADES: usize = 4;
-/// Directional lights beyond this many cast no shadow.
-pub const MOST_SHADOWED_SUNS: usize = 4;
 
 crate::gpu_struct! {
     /// See `scene/lights.wgsl`.
@@ -42,19 +37,6 @@ crate::gpu_struct! {
         tint: Vec3,
         light: u32,
         rows: Vec2,
-    }
-}
-
-crate::gpu_struct! {
-    /// See `scene/shadows.wgsl`.
-    struct ShadowUniform {
-        cascades: [Mat4; CASCADES * MOST_SHADOWED_SUNS],
-        sun_tiles: Vec4,
-        lamp_tiles: Vec4,
-        shadowed_suns: u32,
-        shadowed_lamps: u32,
-        lamp_near: f32,
-        lamp_focal: f32,
     }
 }
 
@@ -129,53 +111,5 @@ fn gpu_light(light: &PlacedLight, pre_exposure: f32) -> GpuLight {
         spot_scale,
         intensity: light.intensity * pre_exposure,
         spot_offset,
-    }
-}
-
-/// A depth texture divided into square tiles, filled row by row.
-#[derive(Clone, Copy, Debug)]
-pub struct ShadowAtlas {
-    pub texture: Texture,
-    /// Columns and rows.
-    pub tiles: UVec2,
-    /// How many lights have tiles in it.
-    pub lights: usize,
-}
-
-impl ShadowAtlas {
-    /// See `filter_shadow` in `scene/shadows.wgsl`.
-    fn layout(&self) -> Vec4 {
-        let tiles = self.tiles.as_vec2();
-        tiles.recip().extend(tiles.x).extend(tiles.x / self.texture.size().x as f32)
-    }
-}
-
-/// A frame's shadow maps.
-#[derive(Clone, Debug)]
-pub struct Shadows {
-    /// [`CASCADES`] tiles per directional light, finest first.
-    pub suns: Option<ShadowAtlas>,
-    /// Each cascade's projection.
-    pub cascades: [Mat4; CASCADES * MOST_SHADOWED_SUNS],
-    /// Six tiles per point or spot light: +X, -X, +Y, -Y, +Z, -Z.
-    pub lamps: Option<ShadowAtlas>,
-    /// The near plane and focal length of a cube face.
-    pub lamp_near: f32,
-    pub lamp_focal: f32,
-}
-
-impl Shadows {
-    /// Binds what `scene/shadows.wgsl` declares.
-    pub fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
-        let layout =
-            |atlas: Option<ShadowAtlas>| atlas.map_or((Vec4::ONE, 0), |atlas| (atlas.layout(), atlas.lights as u32));
-        let ((sun_tiles, shadowed_suns), (lamp_tiles, shadowed_lamps)) = (layout(self.suns), layout(self.lamps));
-        let Self { cascades, lamp_near, lamp_focal, .. } = *self;
-        pass.read_if("suns", "sun_shadows", self.suns.map(|atlas| atlas.texture))
-            .read_if("lamps", "lamp_shadows", self.lamps.map(|atlas| atlas.texture))
-            .uniform(
-                "shadows",
-                ShadowUniform { cascades, sun_tiles, lamp_tiles, shadowed_suns, shadowed_lamps, lamp_near, lamp_focal },
-            )
     }
 }

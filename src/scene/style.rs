@@ -1,14 +1,19 @@
 //! Which passes draw an instance, and with which pipelines.
 
-use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState, Face};
+use wgpu::Face;
 
-use super::{Scene, geometry::VERTEX_LAYOUT, layout::Instance, materials::has_holes};
+use super::{
+    Scene,
+    geometry::VERTEX_LAYOUT,
+    layout::Instance,
+    materials::{has_holes, is_glass, is_layered, is_solid_glass},
+};
 use crate::{
     asset::{Alpha, Material, Slot, Topology},
     graph::RasterVariant,
 };
 
-/// `SOLID` of `passes/raster.wgsl`, less a margin for rounding.
+/// `SOLID` of `scene/material.wgsl`, less a margin for rounding.
 const NEARLY_SOLID: f32 = 0.98;
 
 /// Which instances a pass draws.
@@ -16,23 +21,16 @@ const NEARLY_SOLID: f32 = 0.98;
 pub enum Purpose {
     /// All that may be solid somewhere.
     GBuffer,
-    /// The blended and the transmissive, from back to front.
-    Translucent,
-    /// Both faces of all triangles.
+    /// The blended, the transmissive, and what has more lobes than the GBuffer holds. They write no depth.
+    Layers,
+    /// Both faces of the triangles that may be solid.
     Shadow,
-    /// The same, of what never moves.
+    /// Both faces of all triangles that never move.
     StaticShadow,
-}
-
-/// How a draw joins what is behind it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Blend {
-    Replace,
-    Over,
-    /// The first of a transmissive surface's two draws.
-    Tint,
-    /// The second.
-    Add,
+    /// Both faces of the blended and the transmissive triangles.
+    TranslucentShadow,
+    /// The same with their whole materials. They write no depth.
+    ShadowTint,
 }
 
 /// All that selects an instance's pipelines.
@@ -40,44 +38,61 @@ enum Blend {
 pub(super) struct Style {
     topology: Topology,
     culled: Option<Face>,
-    shaded: bool,
+    sided: bool,
     mirrored: bool,
     holes: bool,
     base_map: bool,
     more_maps: bool,
-    blend: Blend,
-    /// It is rough glass.
-    pub frosted: bool,
+    layered: bool,
+    glass: bool,
+    keeps_depth: bool,
 }
 
 impl Scene {
     /// The style of an instance's material and shape, unmirrored. `None` if the pass leaves them out.
     pub(super) fn style(&self, instance: &Instance, purpose: Purpose) -> Option<Style> {
         let material = &self.asset.materials[instance.material];
-        let transmits = material.transmission > 0.0;
-        let topology = || self.shapes[instance.shape].source(&self.asset).topology;
-        let (wanted, shaded, blend) = match purpose {
-            Purpose::GBuffer => (may_be_solid(material), true, Blend::Replace),
-            Purpose::Translucent if transmits => (true, true, Blend::Add),
-            Purpose::Translucent => (material.alpha == Alpha::Blend, true, Blend::Over),
-            Purpose::Shadow | Purpose::StaticShadow => (topology() == Topology::Triangles, false, Blend::Replace),
+        let wanted = match purpose {
+            Purpose::GBuffer | Purpose::Shadow => may_be_solid(material),
+            Purpose::Layers => is_translucent(material) || is_layered(material),
+            Purpose::StaticShadow => true,
+            Purpose::TranslucentShadow | Purpose::ShadowTint => is_translucent(material),
         };
-        let holes = has_holes(material);
-        wanted.then(|| Style {
-            topology: topology(),
-            culled: (shaded && !material.double_sided).then_some(Face::Back),
-            shaded,
+        let topology = wanted.then(|| self.shapes[instance.shape].source(&self.asset).topology)?;
+        let sided = matches!(purpose, Purpose::GBuffer | Purpose::Layers);
+        let keeps_depth = matches!(purpose, Purpose::Layers | Purpose::ShadowTint);
+        let (shaded, holes) = (sided || keeps_depth, has_holes(material) || is_glass(material));
+        (sided || topology == Topology::Triangles).then(|| Style {
+            topology,
+            // The far face of a solid is for rays to find.
+            culled: (sided && (!material.double_sided || is_solid_glass(material))).then_some(Face::Back),
+            sided,
             mirrored: false,
             holes,
             base_map: (shaded || holes) && has_map(material, Slot::BaseColor),
             more_maps: if shaded {
                 material.textures[1..].iter().any(Option::is_some)
             } else {
-                transmits && transmission_varies(material)
+                is_glass(material) && transmission_varies(material)
             },
-            blend,
-            frosted: blend == Blend::Add && material.roughness > 0.0,
+            layered: shaded && is_layered(material),
+            glass: keeps_depth && is_glass(material),
+            keeps_depth,
         })
+    }
+
+    /// Whether any instance would be drawn for this purpose, wherever it is.
+    pub fn has_any(&self, purpose: Purpose) -> bool {
+        self.batches().any(|(first, _)| self.style(first, purpose).is_some())
+    }
+
+    /// Whether any glass may refract or blur what is behind it.
+    pub fn bends_light(&self) -> bool {
+        self.asset.materials.iter().any(|each| is_solid_glass(each) || (is_glass(each) && each.roughness > 0.0))
+    }
+
+    pub fn has_occlusion_maps(&self) -> bool {
+        self.asset.materials.iter().any(|material| has_map(material, Slot::Occlusion))
     }
 }
 
@@ -89,6 +104,10 @@ fn transmission_varies(material: &Material) -> bool {
     has_map(material, Slot::Transmission) || has_map(material, Slot::MetallicRoughness)
 }
 
+fn is_translucent(material: &Material) -> bool {
+    material.alpha == Alpha::Blend || is_glass(material)
+}
+
 fn may_be_solid(material: &Material) -> bool {
     let covers = material.alpha != Alpha::Blend || material.base_color.w >= NEARLY_SOLID;
     covers && (1.0 - material.transmission * (1.0 - material.metallic) >= NEARLY_SOLID || transmission_varies(material))
@@ -97,7 +116,7 @@ fn may_be_solid(material: &Material) -> bool {
 impl Style {
     /// Whether the instance turns faces inside out, in a pass that tells them apart.
     pub fn is_mirrored_by(self, instance: &Instance) -> bool {
-        self.shaded && instance.transform.matrix3.determinant() < 0.0
+        self.sided && instance.transform.matrix3.determinant() < 0.0
     }
 
     pub fn mirrored(self) -> Self {
@@ -108,35 +127,22 @@ impl Style {
         self.base_map || self.more_maps
     }
 
-    /// Whether it takes more than one draw.
-    pub fn is_layered(self) -> bool {
-        self.splits_faces() || self.blend == Blend::Add
-    }
-
-    /// Its draws, in order.
-    pub fn layers(self) -> impl Iterator<Item = Self> {
-        let side = |face| Self { culled: Some(face), ..self };
-        let sides =
-            if self.splits_faces() { [Some(side(Face::Front)), Some(side(Face::Back))] } else { [Some(self), None] };
-        let tint = |side: Self| (side.blend == Blend::Add).then_some(Self { blend: Blend::Tint, ..side });
-        sides.into_iter().flatten().flat_map(move |side| tint(side).into_iter().chain([side]))
-    }
-
-    /// Drawing back faces before front faces sorts the two walls of a convex, translucent shape.
-    fn splits_faces(self) -> bool {
-        self.blend != Blend::Replace && self.culled.is_none() && self.topology == Topology::Triangles
-    }
-
-    pub fn variant(self, material_layout: &wgpu::BindGroupLayout) -> RasterVariant {
+    /// The shader flags that it sets.
+    pub fn features(self) -> impl Iterator<Item = &'static str> {
         let flags = [
             ("holes", self.holes),
             ("base_map", self.base_map),
             ("more_maps", self.more_maps),
-            ("tinting", self.blend == Blend::Tint),
-            ("frosted", self.frosted),
+            ("layered", self.layered),
+            ("glass", self.glass),
+            ("hairline", self.topology != Topology::Triangles),
         ];
+        flags.into_iter().filter_map(|(name, on)| on.then_some(name))
+    }
+
+    pub fn variant(self, material_layout: &wgpu::BindGroupLayout) -> RasterVariant {
         RasterVariant {
-            features: flags.into_iter().filter_map(|(name, on)| on.then_some(name)).collect(),
+            features: self.features().collect(),
             vertex: Some(VERTEX_LAYOUT),
             primitive: wgpu::PrimitiveState {
                 topology: match self.topology {
@@ -148,23 +154,9 @@ impl Style {
                 cull_mode: self.culled,
                 ..Default::default()
             },
-            blend: self.blend.state(),
-            keeps_depth: self.blend != Blend::Replace,
+            blend: None,
+            keeps_depth: self.keeps_depth,
             draw_layout: self.is_textured().then(|| material_layout.clone()),
         }
-    }
-}
-
-impl Blend {
-    /// Alpha stays the share of the pixel that geometry covers.
-    fn state(self) -> Option<BlendState> {
-        let sum = |src_factor, dst_factor| BlendComponent { src_factor, dst_factor, operation: BlendOperation::Add };
-        let (color, alpha) = match self {
-            Self::Replace => return None,
-            Self::Over => (BlendComponent::OVER, BlendComponent::OVER),
-            Self::Tint => (sum(BlendFactor::Zero, BlendFactor::Src), sum(BlendFactor::Zero, BlendFactor::One)),
-            Self::Add => (sum(BlendFactor::One, BlendFactor::One), BlendComponent::OVER),
-        };
-        Some(BlendState { color, alpha })
     }
 }

@@ -6,7 +6,7 @@ use crate::{gpu::Gpu, graph::TextureDesc};
 
 pub(super) fn create_buffer(gpu: &Gpu, label: &str, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
     // A binding holds at least one element, even for an empty scene.
-    const LEAST_BYTES: u64 = 256;
+    const LEAST_BYTES: u64 = 2048;
     let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
         label: Some(label),
         size: (contents.len() as u64).max(LEAST_BYTES),

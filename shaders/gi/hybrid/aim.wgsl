@@ -3,7 +3,7 @@
 // It is drawn from many candidates by the light that each would bring (resampled importance sampling, Talbot 2005), so
 // that few go to what is far or faces away.
 
-import package::common::{math::luminance, random::random};
+import package::common::{math::{luminance, max3}, random::random};
 import package::gi::hybrid::{
     patches::{PATCH_POINTS, patch_light},
     reservoir::{Reservoir, new_reservoir, takes},
@@ -13,8 +13,9 @@ import package::scene::{
     material::materials,
     trace::{
         area_lights::{LightSample, emitter_light, pick_emitter, sample_sky},
+        passage::passage,
         surface_point::surface_point,
-        traverse::{ANY, BLURRED, NONE, trace_within, tracer},
+        traverse::{BLURRED, tracer},
     },
 };
 
@@ -109,9 +110,10 @@ fn aim_at_light(origin: vec3f, normal: vec3f, u: vec3f) -> Aimed {
     @if(spots) light = offer_light(&reservoir, light, resample_patches(origin, normal, u.z), normal);
     @if(sampled_sky) light = offer_light(&reservoir, light, sample_sky(), normal);
     @if(sampled_emitters || spots || sampled_sky) if reservoir.kept > 0.0 {
-        if trace_within(origin, light.direction, light.reach, ANY | BLURRED, AIMED_TURNS).row == NONE {
+        let passed = passage(origin, light.direction, light.reach, BLURRED, AIMED_TURNS, true);
+        if max3(passed) > 0.0 {
             let weight = reservoir.total / (reservoir.kept * light.density);
-            return Aimed(light.direction, light.radiance * weight, light.density);
+            return Aimed(light.direction, light.radiance * passed * weight, light.density);
         }
     }
     return Aimed(normal, vec3f(0.0), 1.0);

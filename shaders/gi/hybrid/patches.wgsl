@@ -9,7 +9,8 @@ import package::common::{
 import package::gi::hybrid::{cache::ray_records, world::{AIMED_TURNS, world}};
 import package::scene::{
     lights::{Light, UNBOUNDED, lamp_arrival, lighting, lights},
-    material::{materials, shade_material},
+    material::materials,
+    shading::shade_material,
     trace::{
         area_lights::LightSample,
         surface_point::surface_point,
@@ -57,7 +58,7 @@ fn make_patch_point(index: u32, u: vec2f) {
     if hit.row < GAVE_UP {
         let point = surface_point(hit_corners(hit), hit.weights);
         let outward = select(-point.flat_normal, point.flat_normal, hit.front);
-        let surface = shade_material(point.material, point.attributes, hit.front, -ray.xyz).surface;
+        let surface = shade_material(point.material, point.attributes, hit.front, -ray.xyz).bsdf.base;
         let shows = hit.front || materials[point.material].double_sided != 0u;
         let irradiance = lamp_arrival(light, point.position).irradiance * saturate(-dot(surface.normal, ray.xyz));
         let density = max(patch_density(light, point.position, outward), 1e-30);

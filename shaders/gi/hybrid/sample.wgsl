@@ -8,7 +8,7 @@ import package::common::{
     view::{direction_to_eye, turn_to_view},
 };
 import package::gi::{
-    hybrid::aim::Aimed,
+    hybrid::{aim::{Aimed, aim_at_light}, shade::{WorldRay, follow}},
     screen::{
         chain::{cell_pixel, guide_position, load_guide},
         texels::{MATTE, Weights, lean_of, mean_lean, pack_weights},
@@ -27,6 +27,20 @@ struct Rays {
     // Radiance and 1, or zero if the ray gave up.
     found: vec4f,
     aimed: Aimed,
+}
+
+// A diffuse ray has a shadow ray beside it, which `u` places.
+fn cast_rays(wanted: WorldRay, normal: vec3f, u: vec3f) -> Rays {
+    var ray = wanted;
+    var rays: Rays;
+    if ray.roughness < 0.0 {
+        ray.density = max(dot(ray.direction, normal), 1e-4) / PI;
+        rays.aimed = aim_at_light(ray.origin, normal, u);
+    }
+    let found = follow(ray);
+    rays.direction = ray.direction;
+    rays.found = vec4f(storable(found.rgb), found.a);
+    return rays;
 }
 
 fn aimed_diffuse(aimed: Aimed, normal: vec3f) -> vec3f {

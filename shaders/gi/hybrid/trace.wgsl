@@ -3,22 +3,21 @@
 
 import package::common::{
     brdf::{Surface, ggx_density, sample_cosine, sample_lobe},
-    math::{PI, max3, storable},
+    math::max3,
     packing::{pack_rgb9e5, unpack_direction},
     random::{hash, hilbert_index, seed_random, spread_noise},
-    view::{direction_to_eye, is_sky, pixel_size, to_world, turn_to_world, view},
+    view::{direction_to_eye, is_sky, pixel_cone, pixel_size, to_world, turn_to_world, view},
 };
 import package::gi::{
     hybrid::{
-        aim::aim_at_light,
         cache::{BOUNCE_FRAMES, LIFETIME, NO_RECORD, NO_SLOT, cache, cached_light, ray_records, result_record},
         patches::{PATCH_POINTS, make_patch_point},
-        sample::{Rays, SHARP_ROUGHNESS, diffuse_light, store_no_sample, store_sample},
-        shade::{WorldRay, follow},
+        sample::{Rays, SHARP_ROUGHNESS, cast_rays, diffuse_light, store_no_sample, store_sample},
+        shade::WorldRay,
         world::{TRACE_THREADS, block_of, cell_in_block, world},
     },
     screen::{
-        chain::{clamp_cell, guide_position, load_guide},
+        chain::{cell_width, clamp_cell, guide_position, load_guide},
         near::{march_near, near_light},
         texels::{MATTE, NO_SAMPLE, unpack_history, unpack_trend},
     },
@@ -95,6 +94,7 @@ fn screen_job(kind: u32, block: vec2u, cell: vec2i, rests: bool) -> Job {
         job.ray.record = select(NO_RECORD, record, kind <= DIFFUSE_JOB);
         job.ray.expiry = view.frame + LIFETIME;
         job.ray.importance = 1.0;
+        job.ray.cone = pixel_cone(guide.depth) * (0.5 * cell_width());
         job.ray.home = NO_SLOT;
         job.ray.guess = pack_rgb9e5(unpack_history(textureLoad(past_history, cell, 0)).diffuse);
         if kind == DIFFUSE_JOB {
@@ -109,19 +109,6 @@ fn screen_job(kind: u32, block: vec2u, cell: vec2i, rests: bool) -> Job {
         }
     }
     return job;
-}
-
-fn cast_rays(job: Job) -> Rays {
-    var ray = job.ray;
-    var rays: Rays;
-    if ray.roughness < 0.0 {
-        ray.density = max(dot(ray.direction, job.normal), 1e-4) / PI;
-        rays.aimed = aim_at_light(ray.origin, job.normal, job.u);
-    }
-    let found = follow(ray);
-    rays.direction = ray.direction;
-    rays.found = vec4f(storable(found.rgb), found.a);
-    return rays;
 }
 
 // Whether a tile is noisy enough for rays from both of its colours. Every thread of the workgroup calls this.
@@ -182,7 +169,7 @@ fn main(
     }
     var rays: Rays;
     if job.wanted {
-        rays = cast_rays(job);
+        rays = cast_rays(job.ray, job.normal, job.u);
     }
 
     if kind == CACHE_JOB {

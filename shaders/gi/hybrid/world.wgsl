@@ -12,6 +12,9 @@ struct World {
     cache_cell: f32,
     // Where the records of `patches.wgsl` start.
     first_patch: u32,
+    // The first of the rays' numbers that are left to `gi/layers/trace.wgsl`, and how many there are.
+    first_layer_record: u32,
+    layer_records: u32,
 }
 
 var<uniform> world: World;
@@ -19,7 +22,9 @@ var<uniform> world: World;
 // A dispatch waits for its longest ray, so a ray gives up after this many turns through the BVH. Its neighbours then
 // stand in for it.
 const DIFFUSE_TURNS = 64u;
-const GLOSSY_TURNS = 96u;
+@if(coarse_hits) const GLOSSY_TURNS = 96u;
+// The layers' rays are coherent, so that neighbours would give up together.
+@if(!coarse_hits) const GLOSSY_TURNS = 256u;
 const AIMED_TURNS = 96u;
 
 // A block's cells take turns. `later` counts on from the one whose turn it is.

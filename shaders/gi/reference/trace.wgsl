@@ -5,21 +5,23 @@
 // one long path does not leave the others idle.
 
 import package::common::{
-    brdf::{Surface, ggx_density, reflectance, sample_cosine, sample_ggx, specular_share},
     math::{PI, is_finite, luminance, max3},
     random::{random, random2, seed_random},
     sky::sky_radiance,
     view::{direction_to_eye, to_world, turn_to_world, view, view_position},
 };
 import package::scene::{
+    bsdf::lobes::{Bsdf, Chances, bsdf_value, folded_bsdf, lobe_chances, roughened, weighted},
     lights::{UNBOUNDED, light_arrival, lighting},
-    material::{materials, shade_material},
+    material::{has_back, materials},
+    shading::{disperse, is_unlit, ray_channel, scatter_or_pass, shade_material},
     shadows::LEAST_LIT_ROUGHNESS,
-    sun_disc::{is_map_sun, sky_in_view},
+    sun_disc::{is_map_sun, sun_in_view},
     trace::{
         area_lights::{LightSample, emitter_density, mis_weight, sample_emitter, sample_sky, sky_density},
+        passage::passage,
         surface_point::surface_point,
-        traverse::{ANY, CLOSEST, FROM_CAMERA, NONE, hit_corners, trace},
+        traverse::{CLOSEST, FROM_CAMERA, NONE, hit_corners, trace},
     },
 };
 
@@ -37,7 +39,7 @@ struct Params {
 }
 
 var<uniform> params: Params;
-// Radiance, and the share of the pixel that geometry covers.
+// Scene colour.
 var<storage, read_write> means: array<vec4f>;
 var ray_counts: texture_storage_2d<r32float, write>;
 
@@ -47,6 +49,8 @@ const THREADS = BLOCK.x * BLOCK.y;
 const ROULETTE_THROUGHPUT = 0.15;
 // Ends paths in a closed white room too.
 const MOST_SURVIVAL = 0.98;
+// A path that the camera sees through glass is spared that for this many rays.
+const SURE_RAYS = 16u;
 // A lobe of GGX's alpha peaks at a density of 1 / (4 pi alpha²). Under a sky map's sun, none peaks at more than this
 // many times the density of a bounce that led to it.
 const MOST_CAUSTIC_GAIN = 10.0;
@@ -56,14 +60,20 @@ var<workgroup> taken: atomic<u32>;
 struct Path {
     origin: vec3f,
     direction: vec3f,
-    // The density with which `direction` was drawn; 0 for a camera ray.
+    // The density with which `direction` was drawn, and the way since then through clear glass. Both are 0 at the camera.
     density: f32,
+    travelled: f32,
+    // It has only passed through things since the camera.
+    is_direct: bool,
+    // Per metre, in the solid that it is in.
+    absorption: vec3f,
     // The least roughness with which a surface reflects a sky map's sun. Blurring that sun's caustics as much as the
     // path has spread keeps their light and leaves no fireflies (after Kaplanyan and Dachsbacher 2013).
     sun_roughness: f32,
     throughput: vec3f,
     radiance: vec3f,
-    coverage: f32,
+    // See `passes/direct.wgsl`.
+    alpha: f32,
     rays: u32,
 }
 
@@ -72,113 +82,148 @@ struct Choice {
     direction: vec3f,
     reach: f32,
     light: vec3f,
+    is_punctual: bool,
     // The summed luminance of all candidates.
     total: f32,
 }
 
+// Where a path meets a surface.
+struct Meeting {
+    position: vec3f,
+    outward: vec3f,
+    to_eye: vec3f,
+    bsdf: Bsdf,
+}
+
 fn start_path(pixel: vec2u) -> Path {
     seed_random(pixel, params.samples + params.seed);
+    ray_channel = 0u;
     let point = vec2f(pixel) + random2();
-    let direction = turn_to_world(-direction_to_eye(view_position(point, 1.0)));
-    let origin = to_world(view_position(point, view.near));
-    return Path(origin, direction, 0.0, LEAST_LIT_ROUGHNESS, vec3f(1.0), vec3f(0.0), 0.0, 0u);
+    var path: Path;
+    path.origin = to_world(view_position(point, view.near));
+    path.direction = turn_to_world(-direction_to_eye(view_position(point, 1.0)));
+    path.is_direct = true;
+    path.sun_roughness = LEAST_LIT_ROUGHNESS;
+    path.throughput = vec3f(1.0);
+    return path;
 }
 
-// The chance of drawing from the specular lobe. A faint lobe gets more than its share, for the sake of highlights.
-fn glossy_chance(surface: Surface, to_eye: vec3f) -> f32 {
-    let share = specular_share(surface, dot(surface.normal, to_eye));
-    return select(max(share, 0.15), 0.0, share <= 0.0);
-}
-
-fn bounce_density(surface: Surface, to_eye: vec3f, direction: vec3f) -> f32 {
-    let diffuse = saturate(dot(surface.normal, direction)) / PI;
-    return mix(diffuse, ggx_density(surface, to_eye, direction), glossy_chance(surface, to_eye));
-}
-
-fn offer(choice: ptr<function, Choice>, direction: vec3f, reach: f32, light: vec3f) {
+fn offer(choice: ptr<function, Choice>, direction: vec3f, reach: f32, light: vec3f, is_punctual: bool) {
     let weight = luminance(light);
     (*choice).total += weight;
     if weight > 0.0 && random() * (*choice).total <= weight {
-        *choice = Choice(direction, reach, light / weight, (*choice).total);
+        *choice = Choice(direction, reach, light / weight, is_punctual, (*choice).total);
     }
 }
 
-fn offer_sample(choice: ptr<function, Choice>, light: LightSample, surface: Surface, to_eye: vec3f) {
-    let weight = mis_weight(light.density, bounce_density(surface, to_eye, light.direction)) / light.density;
-    offer(choice, light.direction, light.reach, light.radiance * reflectance(surface, to_eye, light.direction) * weight);
+fn offer_sample(choice: ptr<function, Choice>, light: LightSample, here: Meeting, chances: Chances) {
+    let found = folded_bsdf(here.bsdf, chances, here.to_eye, light.direction, here.outward);
+    let weight = mis_weight(light.density, found.w) / light.density;
+    offer(choice, light.direction, light.reach, light.radiance * found.rgb * weight, false);
 }
 
-fn choose_light(origin: vec3f, surface: Surface, to_eye: vec3f, sun_roughness: f32) -> Choice {
+fn choose_light(here: Meeting, path: Path) -> Choice {
     var choice: Choice;
+    // No path can find a light of no size through smooth glass, so its shadow rays pass glass unbent. Only the camera
+    // may then see it refracted, or it would count twice.
+    let lit = weighted(here.bsdf, 1.0, 1.0, f32(path.is_direct));
     for (var index = 0u; index < lighting.light_count; index++) {
-        let arrival = light_arrival(index, origin);
-        var lit = surface;
-        lit.roughness = max(surface.roughness, select(0.0, sun_roughness, is_map_sun(index)));
-        let light = arrival.irradiance * reflectance(lit, to_eye, arrival.to_light);
-        offer(&choice, arrival.to_light, arrival.distance, light);
+        let arrival = light_arrival(index, here.position);
+        let bsdf = roughened(lit, select(0.0, path.sun_roughness, is_map_sun(index)));
+        let value = bsdf_value(bsdf, here.to_eye, arrival.to_light, dot(arrival.to_light, here.outward) < 0.0);
+        offer(&choice, arrival.to_light, arrival.distance, arrival.irradiance * value, true);
     }
     if params.direct_only != 0u {
         return choice;
     }
-    @if(sampled_emitters) offer_sample(&choice, sample_emitter(origin, random2()), surface, to_eye);
-    @if(sampled_sky) offer_sample(&choice, sample_sky(), surface, to_eye);
+    let chances = lobe_chances(here.bsdf, here.to_eye);
+    @if(sampled_emitters) offer_sample(&choice, sample_emitter(here.position, random2()), here, chances);
+    @if(sampled_sky) offer_sample(&choice, sample_sky(), here, chances);
     return choice;
+}
+
+// The share of a light that is left to the path, where a shadow ray finds it with this density.
+fn path_weight(path: Path, aimed_density: f32) -> f32 {
+    return select(mis_weight(path.density, aimed_density), 1.0, path.density == 0.0);
 }
 
 // Follows the path to its next surface and turns it there. Returns whether it goes on.
 fn extend(path: ptr<function, Path>) -> bool {
-    let from_camera = (*path).density == 0.0;
+    let from_camera = (*path).rays == 0u;
     let to_eye = -(*path).direction;
-    let hit = trace((*path).origin, -to_eye, UNBOUNDED, select(CLOSEST, FROM_CAMERA, from_camera));
+    let hit = trace((*path).origin, -to_eye, UNBOUNDED, select(CLOSEST, FROM_CAMERA, (*path).is_direct));
     (*path).rays++;
     if hit.row == NONE {
-        if from_camera {
-            (*path).radiance = sky_in_view(-to_eye);
-        } else {
-            let weight = mis_weight((*path).density, sky_density(-to_eye));
-            (*path).radiance += (*path).throughput * sky_radiance(-to_eye, 0.0) * weight;
+        var sky = sky_radiance(-to_eye, 0.0) * path_weight(*path, sky_density(-to_eye));
+        if (*path).density == 0.0 {
+            sky += sun_in_view(-to_eye);
         }
+        (*path).radiance += (*path).throughput * sky;
         return false;
     }
-    (*path).coverage = 1.0;
     let point = surface_point(hit_corners(hit), hit.weights);
-    if !hit.front && materials[point.material].double_sided == 0u {
+    let material = point.material;
+    if from_camera {
+        (*path).alpha = 1.0 + f32(is_unlit(material, point.attributes));
+    }
+    if !hit.front && !has_back(material) {
         return false;
     }
-    let shading = shade_material(point.material, point.attributes, hit.front, to_eye);
-    let weight = select(mis_weight((*path).density, emitter_density(point, to_eye, hit.distance)), 1.0, from_camera);
-    (*path).radiance += (*path).throughput * (shading.emission * lighting.emissive_scale * weight + shading.unlit * lighting.unlit_scale);
+    let is_solid = materials[material].thickness > 0.0;
+    @if(glass) {
+        let absorption = select((*path).absorption, materials[material].absorption, is_solid && !hit.front);
+        (*path).throughput *= exp(-absorption * hit.distance) * disperse(material, random());
+    }
+    var shading = shade_material(material, point.attributes, hit.front, to_eye);
+    (*path).travelled += hit.distance;
+    let shines = hit.front || materials[material].double_sided != 0u;
+    let weight = path_weight(*path, emitter_density(point, to_eye, (*path).travelled)) * f32(shines);
+    (*path).radiance +=
+        (*path).throughput * (shading.emission * lighting.emissive_scale * weight + shading.unlit * lighting.unlit_scale);
 
-    let surface = shading.surface;
     let outward = select(-point.flat_normal, point.flat_normal, hit.front);
-    (*path).origin = point.position + outward * point.clearance;
-    let choice = choose_light((*path).origin, surface, to_eye, (*path).sun_roughness);
-    if choice.total > 0.0 && dot(choice.direction, outward) > 0.0 {
+    let lift = outward * point.clearance;
+    let here = Meeting(point.position + lift, outward, to_eye, shading.bsdf);
+    let choice = choose_light(here, *path);
+    if choice.total > 0.0 {
         (*path).rays++;
-        if trace((*path).origin, choice.direction, choice.reach, ANY).row == NONE {
-            (*path).radiance += (*path).throughput * choice.light * choice.total;
+        let crosses = dot(choice.direction, outward) < 0.0;
+        let mode = select(CLOSEST, FROM_CAMERA, crosses && (*path).is_direct && !choice.is_punctual);
+        let start = point.position + select(lift, -lift, crosses);
+        // A solid's far face has the say on where a light appears.
+        if !(crosses && choice.is_punctual && here.bsdf.eta > 1.0) {
+            let passed = passage(start, choice.direction, choice.reach, mode, NONE, choice.is_punctual);
+            (*path).radiance += (*path).throughput * choice.light * choice.total * passed;
         }
     }
     if params.direct_only != 0u {
-        return false;
+        shading.bsdf = weighted(shading.bsdf, 0.0, 0.0, 1.0);
     }
 
-    let u = random2();
-    let glossy = random() < glossy_chance(surface, to_eye);
-    (*path).direction = select(sample_cosine(surface.normal, u), sample_ggx(surface, to_eye, u), glossy);
-    (*path).density = max(bounce_density(surface, to_eye, (*path).direction), 1e-10);
-    (*path).throughput *= reflectance(surface, to_eye, (*path).direction) / (*path).density;
-    let spread = inverseSqrt(sqrt(4.0 * PI * MOST_CAUSTIC_GAIN * max((*path).density, 0.5 / PI)));
-    (*path).sun_roughness = max((*path).sun_roughness, spread);
+    let next = scatter_or_pass(shading, to_eye, outward, vec4f(random2(), random2()));
+    (*path).origin = point.position + select(lift, -lift, next.crosses);
+    (*path).direction = next.direction;
+    (*path).throughput *= next.weight;
+    if next.density > 0.0 {
+        (*path).density = next.density;
+        (*path).travelled = 0.0;
+        (*path).is_direct &= next.crosses && max3(here.bsdf.glass) > 0.0;
+        let spread = inverseSqrt(sqrt(4.0 * PI * MOST_CAUSTIC_GAIN * max(next.density, 0.5 / PI)));
+        (*path).sun_roughness = max((*path).sun_roughness, spread);
+    }
+    if is_solid {
+        (*path).absorption = materials[material].absorption * f32(next.crosses == hit.front);
+    }
     let strength = max3((*path).throughput);
-    let survival = select(min(strength / ROULETTE_THROUGHPUT, MOST_SURVIVAL), f32(strength > 0.0), from_camera);
+    let is_sure = from_camera || ((*path).is_direct && (*path).rays < SURE_RAYS);
+    let survival = select(min(strength / ROULETTE_THROUGHPUT, MOST_SURVIVAL), f32(strength > 0.0), is_sure);
     (*path).throughput /= survival;
-    return random() < survival && dot((*path).direction, outward) > 0.0;
+    return random() < survival;
 }
 
 fn finish(path: Path, pixel: vec2u) {
     let index = pixel.y * view.size.x + pixel.x;
-    let sample = vec4f(select(vec3f(0.0), path.radiance, is_finite(path.radiance)), path.coverage);
+    let sample = vec4f(select(vec3f(0.0), path.radiance, is_finite(path.radiance)), path.alpha);
     let mean = select(means[index], sample, params.samples == 0u);
     means[index] = mean + (sample - mean) / f32(params.samples + 1u);
     textureStore(ray_counts, pixel, vec4f(f32(path.rays)));

@@ -4,7 +4,7 @@
 
 import package::common::{
     brdf::Surface,
-    gbuffer::{load_depth, load_surface},
+    gbuffer::{load_albedo_alpha, load_depth, load_surface},
     view::{direction_to_eye, is_sky, pixel_size, view, view_position},
 };
 import package::gi::{
@@ -17,6 +17,7 @@ import package::gi::{
 };
 
 var accumulated: texture_2d<u32>;
+@if(occlusion_maps) var near_light: texture_2d<u32>;
 // History from a host's own stage has no trend, and no quarters.
 @if(own_history) var accumulated_trend: texture_2d<u32>;
 
@@ -96,6 +97,19 @@ fn load_pixel(wanted: vec2u) -> Pixel {
     return Pixel(place, load_base(place), load_depth(place), to_eye, load_surface(place, to_eye));
 }
 
+// An occlusion map holds what the geometry hides too, which the GI has found. So it counts only where it is the darker.
+fn mapped_occlusion(pixel: vec2i, weights: vec4f) -> f32 {
+    @if(!occlusion_maps) return 1.0;
+    @if(occlusion_maps) {
+        var open = 0.0;
+        for (var index = 0; index < 4; index++) {
+            let cell = clamp_cell((pixel >> vec2u(chain.shift)) + vec2i(index & 1, index >> 1u));
+            open += bitcast<f32>(textureLoad(near_light, cell, 0).y) * weights[index];
+        }
+        return saturate((load_albedo_alpha(pixel) + 1e-3) / (open + 1e-3));
+    }
+}
+
 fn indirect_at(pixel: Pixel, taps: Taps, mirrors: bool) -> vec3f {
     let depth = pixel.depth;
     let surface = pixel.surface;
@@ -116,7 +130,8 @@ fn indirect_at(pixel: Pixel, taps: Taps, mirrors: bool) -> vec3f {
     @if(own_history && upsamples) if mirrors {
         specular = mirrored_light(pixel.place, fits, specular);
     }
-    return reflected_indirect(surface, pixel.to_eye, taps.diffuse * (weights * leaning), specular);
+    let diffuse = taps.diffuse * (weights * leaning);
+    return reflected_indirect(surface, pixel.to_eye, diffuse, specular) * mapped_occlusion(pixel.place, weights);
 }
 
 @compute @workgroup_size(GROUP.x, GROUP.y)

@@ -5,7 +5,7 @@ import package::common::{
     view::{depth_of_projected, is_sky, pixel_size, view, view_height},
 };
 import package::gi::{
-    screen::{chain::{cell_width, chain}, pyramid::{Surfel, level_for, load_surfel, plane_depth}},
+    screen::{ambient::ambient_light, chain::{cell_width, chain}, pyramid::{Surfel, level_for, load_surfel, plane_depth}},
     screen_ray::{ScreenRay, screen_ray, steps_to_border},
 };
 
@@ -69,4 +69,16 @@ fn march_glossy(position: vec3f, normal: vec3f, direction: vec3f, roughness: f32
     let found = probe(ray, after, after * pixels * roughness * roughness);
     let light = unpack_rgb9e5(found.surfel.radiance);
     return vec4f(select(min(light, unseen), light, dot(found.surfel.normal, direction) < 0.1), f32(!is_sky(found.surface_depth)));
+}
+
+// The radiance along a ray, whether it hits or not.
+fn light_along(
+    pixel: vec2i, position: vec3f, normal: vec3f, direction: vec3f, roughness: f32, jitter: f32, unseen: vec3f,
+) -> vec3f {
+    let hit = march_glossy(position, normal, direction, roughness, jitter, unseen);
+    if hit.a > 0.0 {
+        return hit.rgb;
+    }
+    let ambient = ambient_light(pixel, position, normal, direction, roughness);
+    return ambient.rgb + unseen * (1.0 - ambient.a);
 }

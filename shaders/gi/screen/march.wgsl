@@ -11,7 +11,7 @@ import package::gi::screen::{
     ambient::ambient_light,
     chain::{cell_pixel, chain, load_guide},
     fan::march_fan,
-    glossy::march_glossy,
+    glossy::light_along,
     memory::{recalled_light, remember_screen},
     texels::{MATTE, NO_SAMPLE, Weights, lean_of, mean_lean, pack_weights},
     unseen::{survey_screen, unseen_radiance},
@@ -61,12 +61,8 @@ fn gather(cell: vec2i) -> Marched {
     let noise = spread_noise(place, view.frame);
     let lobe = Surface(guide.normal, guide.roughness, vec3f(0.0), vec3f(1.0), 1.0);
     let ray = sample_lobe(lobe, direction_to_eye(position), noise.xy);
-    var specular = march_glossy(position, guide.normal, ray, guide.roughness, noise.z, unseen);
-    if specular.a == 0.0 {
-        let ambient = ambient_light(pixel, position, guide.normal, ray, guide.roughness);
-        specular = vec4f(ambient.rgb + unseen * (1.0 - ambient.a), 1.0);
-    }
-    return Marched(vec2u(diffuse_word, pack_rgb9e5(finite_or_black(specular.rgb))), lean);
+    let specular = light_along(pixel, position, guide.normal, ray, guide.roughness, noise.z, unseen);
+    return Marched(vec2u(diffuse_word, pack_rgb9e5(finite_or_black(specular))), lean);
 }
 
 @compute @workgroup_size(16, 16)

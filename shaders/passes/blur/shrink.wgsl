@@ -11,14 +11,19 @@ var<uniform> params: Params;
 var source: texture_2d<f32>;
 var shrunk: texture_storage_2d<rgba16float, write>;
 
+// Unlit colour is not light, and has no glare.
+fn light_of(texel: vec4f) -> vec3f {
+    return texel.rgb * saturate(2.0 - texel.a);
+}
+
 // The mean of the four texels that meet at a corner.
 fn around(corner: vec2i) -> vec3f {
     let size = vec2i(textureDimensions(source));
-    @if(filterable) return textureSampleLevel(source, linear_sampler, vec2f(corner) / vec2f(size), 0.0).rgb;
+    @if(filterable) return light_of(textureSampleLevel(source, linear_sampler, vec2f(corner) / vec2f(size), 0.0));
     @if(!filterable) {
         var sum = vec3f(0.0);
         for (var index = 0; index < 4; index++) {
-            sum += textureLoad(source, clamp(corner - vec2i(index & 1, index >> 1u), vec2i(0), size - 1), 0).rgb;
+            sum += light_of(textureLoad(source, clamp(corner - vec2i(index & 1, index >> 1u), vec2i(0), size - 1), 0));
         }
         return sum / 4.0;
     }

@@ -7,7 +7,7 @@ import package::common::{
 };
 import package::scene::{
     lights::{UNBOUNDED, lighting},
-    material::{material_emission, material_opacity, materials},
+    material::{material_emission, material_coverage, materials},
     trace::{surface_point::{SurfacePoint, surface_point}, traverse::tracer},
 };
 
@@ -59,7 +59,7 @@ fn emitter_light(point: SurfacePoint, origin: vec3f) -> LightSample {
     var radiance = material_emission(point.material, point.attributes.uv) * lighting.emissive_scale;
     radiance *= f32(cosine > 0.0 || materials[point.material].double_sided != 0u);
     @if(holes) {
-        radiance *= material_opacity(point.material, point.attributes.uv, point.attributes.color);
+        radiance *= material_coverage(point.material, point.attributes.uv, point.attributes.color);
     }
     let reach = distance * 0.9999 - 2.0 * point.clearance / max(abs(cosine), 0.01);
     return LightSample(direction, reach, radiance, max(emitter_density(point, direction, distance), 1e-20));

@@ -14,6 +14,8 @@ struct SurfacePoint {
     clearance: f32,
     attributes: Attributes,
     material: u32,
+    // The length in each UV set of one unit of the scene.
+    uv_scales: vec2f,
 }
 
 fn load_vertex(instance: u32, index: u32) -> Vertex {
@@ -30,7 +32,8 @@ fn surface_point(corners: vec4u, later_weights: vec2f) -> SurfacePoint {
 
     let transform = instances[corners.w].transform;
     let handedness = select(1.0, -1.0, dot(transform[0].xyz, cross(transform[1].xyz, transform[2].xyz)) < 0.0);
-    let flat_normal = normalize_or(cross(b.position - a.position, c.position - a.position) * handedness, a.attributes.normal);
+    let across = cross(b.position - a.position, c.position - a.position);
+    let flat_normal = normalize_or(across * handedness, a.attributes.normal);
     let extent = max(abs(a.position), max(abs(b.position), abs(c.position)));
     let clearance = 4e-6 * dot(abs(flat_normal), extent) + 1e-6 * max3(extent);
 
@@ -40,5 +43,7 @@ fn surface_point(corners: vec4u, later_weights: vec2f) -> SurfacePoint {
         mat3x4f(a.attributes.uv, b.attributes.uv, c.attributes.uv) * w,
         mat3x4f(a.attributes.color, b.attributes.color, c.attributes.color) * w,
     );
-    return SurfacePoint(position, flat_normal, clearance, attributes, instances[corners.w].material);
+    let uv_products = (b.attributes.uv - a.attributes.uv) * (c.attributes.uv - a.attributes.uv).yxwz;
+    let uv_scales = sqrt(abs(uv_products.xz - uv_products.yw) / max(abs(dot(across, flat_normal)), 1e-30));
+    return SurfacePoint(position, flat_normal, clearance, attributes, instances[corners.w].material, uv_scales);
 }

@@ -3,11 +3,11 @@
 // The buffer holds rows of four words:
 //   node      origin, exponents and inner mask | first child row, first leaf row, child metadata | then per axis
 //             the eight children's lower and upper planes, a byte each
-//   triangle  corner, flags | edge, mean opacity | edge | three vertex indices, instance
+//   triangle  corner, flags | edge, mean coverage | edge | three vertex indices, instance
 //   instance  three rows of the inverse transform | root row, instance
 
-import package::common::random::random;
-import package::scene::{material::material_opacity, vertex::{instances, vertex_color, vertex_uv}};
+import package::common::{math::max3, random::{hash, random, random_state, to_unit}};
+import package::scene::{material::material_coverage, vertex::{instances, vertex_color, vertex_uv}};
 
 struct Tracer {
     root: u32,
@@ -35,13 +35,16 @@ const CHILD_BITS = 0xff000000u;
 const STACK_SIZE = 24u;
 // Triangles are widened by this share, so that no ray slips between two.
 const SEAM = 2e-6;
+// The back of a one-sided triangle counts as this much farther, as a share of the distances involved. So of
+// two that lie back to back, a ray meets the one that faces it.
+const BACK_DELAY = 2e-5;
 
 // Modes of `trace`.
 const CLOSEST = 0u;
 const ANY = 1u;
-// The closest, passing through the back of one-sided triangles as the rasteriser does.
+// Added to another: the ray passes through the back of one-sided triangles, as the rasteriser does.
 const FROM_CAMERA = 2u;
-// Added to another: a masked triangle stops rays by its mean opacity. That is all diffuse light can show of it, and
+// Added to another: a masked triangle stops rays by its mean coverage. That is all diffuse light can show of it, and
 // needs no further fetch.
 const BLURRED = 4u;
 // As a hit's row: the ray ran out of turns.
@@ -121,8 +124,8 @@ fn all_weights(weights: vec2f) -> vec3f {
     return vec3f(1.0 - weights.x - weights.y, weights);
 }
 
-// Whether a ray stops at a masked or translucent surface; at the latter, by chance.
-fn stops(hit: Hit) -> bool {
+// The share of a masked or blended surface that is there.
+fn coverage_at(hit: Hit) -> f32 {
     let corners = hit_corners(hit);
     let rows = corners.xyz * 3u;
     let weights = all_weights(hit.weights);
@@ -132,7 +135,7 @@ fn stops(hit: Hit) -> bool {
         vertex_color(vertices[rows.y + 2u]),
         vertex_color(vertices[rows.z + 2u]),
     );
-    return random() < material_opacity(instances[corners.w].material, uv * weights, color * weights);
+    return material_coverage(instances[corners.w].material, uv * weights, color * weights);
 }
 
 // Möller and Trumbore's test. Shortens `hit` if the ray meets the triangle first.
@@ -149,16 +152,20 @@ fn meet_triangle(ray: TreeRay, row: u32, instance: u32, mode: u32, hit: ptr<func
     if !(weights.x >= -SEAM && weights.y >= -SEAM && weights.x + weights.y <= 1.0 + SEAM && distance > 0.0 && distance < (*hit).distance) {
         return;
     }
-    let found = Hit(distance, weights, row, instance, (inverse > 0.0) != ((head.w & MIRRORED) != 0u));
-    if mode == FROM_CAMERA && !found.front && (head.w & ONE_SIDED) != 0u {
-        return;
+    var found = Hit(distance, weights, row, instance, (inverse > 0.0) != ((head.w & MIRRORED) != 0u));
+    if !found.front && (head.w & ONE_SIDED) != 0u {
+        found.distance += BACK_DELAY * (distance + max3(abs(offset)) * max3(abs(normal * inverse)));
+        if (mode & FROM_CAMERA) != 0u || found.distance >= (*hit).distance {
+            return;
+        }
     }
     @if(holes) if (head.w & HAS_HOLES) != 0u {
-        if (mode & BLURRED) != 0u {
-            if random() >= bitcast<f32>(bvh[row + 1u].w) {
-                return;
-            }
-        } else if !stops(found) {
+        var coverage = bitcast<f32>(bvh[row + 1u].w);
+        if (mode & BLURRED) == 0u {
+            coverage = coverage_at(found);
+        }
+        // A triangle that was split is in several leaves, and must draw the same number in each.
+        if to_unit(hash(random_state + bitcast<u32>(distance) + hash(bitcast<u32>(weights.x)))) >= coverage {
             return;
         }
     }
@@ -168,6 +175,8 @@ fn meet_triangle(ray: TreeRay, row: u32, instance: u32, mode: u32, hit: ptr<func
 // Each turn of the loop visits at most one node and one leaf, so that a thread with many triangles to test does not
 // hold up the others in its group.
 fn trace_within(origin: vec3f, direction: vec3f, reach: f32, mode: u32, most_turns: u32) -> Hit {
+    // Gives this ray its own draws.
+    @if(holes) random();
     var hit = Hit(reach, vec2f(0.0), NONE, NONE, false);
     var ray = tree_ray(origin, direction);
     var group = vec2u(tracer.root, 0x80000000u);

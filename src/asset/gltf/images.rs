@@ -15,8 +15,7 @@ use crate::asset::{Basis, Image, coverage, files, limits, raster};
 pub struct ImageKey {
     pub image: usize,
     pub srgb: bool,
-    /// The least alpha that passes, if the image is alpha-tested.
-    pub threshold: Option<u8>,
+    pub cutout: Option<coverage::Cutout>,
 }
 
 pub struct Encoded<'a> {
@@ -72,10 +71,10 @@ fn fetch_one<'a>(document: &'a Document, key: ImageKey) -> Result<Encoded<'a>> {
 fn decode_one(document: &Document, &Encoded { key, ref bytes, .. }: &Encoded) -> Result<Image> {
     let texels = raster::decode(bytes).at(place(document, key))?.into_rgba8();
     let mut image = Image::new(name(document, key), texels.width(), texels.height(), key.srgb, texels.into_raw());
-    match key.threshold {
-        // The file's own mips would let the mask fade with distance.
-        Some(threshold) => coverage::preserve(&mut image, threshold),
-        None => image.basis = Basis::new(bytes),
+    key.cutout.inspect(|cutout| cutout.preserve(&mut image));
+    // The file's own mips would let a mask fade with distance.
+    if !matches!(key.cutout, Some(coverage::Cutout::Mask(_))) {
+        image.basis = Basis::new(bytes);
     }
     Ok(image)
 }

@@ -8,20 +8,24 @@ use gltf::json::{self, Root};
 
 use super::document::{Document, lookup, name_of};
 use super::images::ImageKey;
+use super::layers::Layers;
 use super::numbering::Numbering;
 use super::texture::{self, Reference, UvSets};
+use crate::asset::coverage::Cutout;
 use crate::asset::error::{Context, Result};
-use crate::asset::{Alpha, Image, Material, Slot, TextureUse, Workflow, coverage};
+use crate::asset::{Alpha, Image, Material, Slot, TextureUse, Workflow};
 
 /// Far beyond any real material, and small enough to square in an `f32`.
 const LARGEST_FACTOR: f32 = 1e18;
+const COLOR_SLOTS: [Slot; 5] =
+    [Slot::BaseColor, Slot::Emissive, Slot::SpecularColor, Slot::SheenColor, Slot::DiffuseTransmissionColor];
 
 /// A primitive's materials, as indices into the loaded ones.
 pub struct Binding {
     pub material: usize,
     pub variants: Vec<(usize, usize)>,
     pub uv_sets: UvSets,
-    /// The UV slot that tangents follow, if any of the materials has a normal map.
+    /// The UV slot that tangents follow, if any of the materials needs them.
     pub normal_map_uv: Option<usize>,
 }
 
@@ -57,8 +61,8 @@ impl Materials {
             }
         }
         let mut all = std::iter::once(material).chain(variants.iter().map(|&(_, material)| material));
-        let normal_map = all.find_map(|material| self.list[material].textures[Slot::Normal as usize]);
-        Ok(Binding { material, variants, uv_sets, normal_map_uv: normal_map.map(|map| map.uv_set.into()) })
+        let normal_map_uv = all.find_map(|material| tangent_uv(&self.list[material]));
+        Ok(Binding { material, variants, uv_sets, normal_map_uv })
     }
 
     /// Takes the decoded [`Self::images`], and drops the textures whose image failed.
@@ -86,18 +90,23 @@ impl Materials {
 
     fn read(&mut self, document: &Document, index: usize, uv_sets: UvSets) -> Result<Material> {
         let json = &document.root.materials[index];
-        let mut material = factors(json);
+        let mut material = factors(json)?;
         for (slot, info) in textures(json)? {
-            let srgb = matches!(slot, Slot::BaseColor | Slot::Emissive | Slot::SpecularColor);
-            let threshold = coverage::threshold(&material).filter(|_| slot == Slot::BaseColor);
-            let texture = texture::read(document, &info, uv_sets, |image| {
-                self.images.number(ImageKey { image, srgb, threshold })
-            });
+            let srgb = COLOR_SLOTS.contains(&slot);
+            let cutout = Cutout::of(&material).filter(|_| slot == Slot::BaseColor);
+            let texture =
+                texture::read(document, &info, uv_sets, |image| self.images.number(ImageKey { image, srgb, cutout }));
             let texture = texture.at(format_args!("material {index}, texture {}", info.texture));
             material.textures[slot as usize] = document.tolerate(texture, texture::LEFT_OUT);
         }
         Ok(material)
     }
+}
+
+fn tangent_uv(material: &Material) -> Option<usize> {
+    let slots = [Slot::Normal, Slot::ClearcoatNormal, Slot::Anisotropy];
+    let map = slots.into_iter().find_map(|slot| material.textures[slot as usize]);
+    map.map(|map| map.uv_set.into()).or((material.anisotropy > 0.0).then_some(0))
 }
 
 /// The file's `KHR_materials_variants` variants.
@@ -112,6 +121,7 @@ fn textures(json: &json::Material) -> Result<Vec<(Slot, Reference)>> {
     let (core, extensions) = (&json.pbr_metallic_roughness, json.extensions.as_ref().unwrap_or(&none));
     let plain = |info: &Option<_>| info.as_ref().map(Reference::plain);
     let normal_map = json.normal_texture.as_ref().map(Reference::normal_map).transpose()?;
+    let occlusion = json.occlusion_texture.as_ref().map(Reference::occlusion_map).transpose()?;
     let (transmission, specular) = (extensions.transmission.as_ref(), extensions.specular.as_ref());
     let slots = match (&extensions.unlit, &extensions.pbr_specular_glossiness) {
         (Some(_), _) => vec![(Slot::BaseColor, plain(&core.base_color_texture))],
@@ -120,8 +130,9 @@ fn textures(json: &json::Material) -> Result<Vec<(Slot, Reference)>> {
             (Slot::Normal, normal_map),
             (Slot::Emissive, plain(&json.emissive_texture)),
             (Slot::SpecularColor, plain(&legacy.specular_glossiness_texture)),
+            (Slot::Occlusion, occlusion),
         ],
-        (None, None) => vec![
+        (None, None) => [
             (Slot::BaseColor, plain(&core.base_color_texture)),
             (Slot::Normal, normal_map),
             (Slot::Emissive, plain(&json.emissive_texture)),
@@ -129,13 +140,17 @@ fn textures(json: &json::Material) -> Result<Vec<(Slot, Reference)>> {
             (Slot::Transmission, transmission.and_then(|layer| plain(&layer.transmission_texture))),
             (Slot::SpecularColor, specular.and_then(|layer| plain(&layer.specular_color_texture))),
             (Slot::Specular, specular.and_then(|layer| plain(&layer.specular_texture))),
-        ],
+        ]
+        .into_iter()
+        .chain(Layers::read(&extensions.others)?.textures()?)
+        .chain([(Slot::Occlusion, occlusion)])
+        .collect(),
     };
     Ok(slots.into_iter().filter_map(|(slot, info)| Some((slot, info?))).collect())
 }
 
 /// Everything but the textures, clamped to the specification's ranges.
-fn factors(json: &json::Material) -> Material {
+fn factors(json: &json::Material) -> Result<Material> {
     let (core, extensions) = (&json.pbr_metallic_roughness, json.extensions.clone().unwrap_or_default());
     let unlit = Material {
         name: name_of(&json.name).into(),
@@ -150,17 +165,18 @@ fn factors(json: &json::Material) -> Material {
         ..Material::default()
     };
     if extensions.unlit.is_some() {
-        return unlit;
+        return Ok(unlit);
     }
     let normal_scale = json.normal_texture.as_ref().map_or(1.0, |map| map.scale);
     let strength = extensions.emissive_strength.unwrap_or_default().emissive_strength.0;
     let specular = extensions.specular.unwrap_or_default();
     let lit = Material {
         emissive: Vec3::from(json.emissive_factor.0.map(positive)) * positive(strength),
-        normal_scale: normal_scale.clamp(-LARGEST_FACTOR, LARGEST_FACTOR),
+        normal_scale: signed(normal_scale),
+        occlusion_strength: json.occlusion_texture.as_ref().map_or(1.0, |map| unit(map.strength.0)),
         ..unlit
     };
-    match &extensions.pbr_specular_glossiness {
+    Ok(match &extensions.pbr_specular_glossiness {
         Some(legacy) => Material {
             workflow: Workflow::SpecularGlossiness,
             base_color: Vec4::from(legacy.diffuse_factor.0.map(unit)),
@@ -169,7 +185,7 @@ fn factors(json: &json::Material) -> Material {
             specular_color: Vec3::from(legacy.specular_factor.0.map(unit)),
             ..lit
         },
-        None => Material {
+        None => Layers::read(&extensions.others)?.over(Material {
             workflow: Workflow::MetallicRoughness,
             metallic: unit(core.metallic_factor.0),
             roughness: unit(core.roughness_factor.0),
@@ -179,11 +195,16 @@ fn factors(json: &json::Material) -> Material {
             ior: positive(extensions.ior.unwrap_or_default().ior.0),
             transmission: unit(extensions.transmission.unwrap_or_default().transmission_factor.0),
             ..lit
-        },
-    }
+        }),
+    })
 }
 
-fn unit(factor: f32) -> f32 {
+/// A factor of either sign.
+pub fn signed(factor: f32) -> f32 {
+    factor.clamp(-LARGEST_FACTOR, LARGEST_FACTOR)
+}
+
+pub fn unit(factor: f32) -> f32 {
     factor.clamp(0.0, 1.0)
 }
 

@@ -10,6 +10,7 @@ mod draco;
 mod extensions;
 mod images;
 mod instancing;
+mod layers;
 mod light;
 mod material;
 mod mesh;

@@ -2,7 +2,7 @@
 
 use glam::Affine2;
 use gltf::json::extensions::texture::TextureTransform;
-use gltf::json::material::NormalTexture;
+use gltf::json::material::{NormalTexture, OcclusionTexture};
 use gltf::json::texture::{self, Info, MagFilter, WrappingMode};
 use gltf::json::validation::Checked::Valid;
 use serde::Deserialize;
@@ -19,7 +19,7 @@ pub const LEFT_OUT: &str = "the texture is left out";
 /// The `n` of the `TEXCOORD_n` in each of a vertex's UV slots.
 pub type UvSets = [u32; 2];
 
-/// What the crate's two types of texture reference have in common.
+/// What the crate's three types of texture reference have in common.
 pub struct Reference {
     pub texture: usize,
     pub uv_set: u32,
@@ -34,6 +34,12 @@ impl Reference {
 
     /// The crate leaves a normal map's transform as JSON.
     pub fn normal_map(info: &NormalTexture) -> Result<Self> {
+        let transform = extensions::read(info.extensions.as_ref().map(|all| &all.others), "KHR_texture_transform")?;
+        Ok(Self::new(info.index.value(), info.tex_coord, transform))
+    }
+
+    /// And an occlusion map's.
+    pub fn occlusion_map(info: &OcclusionTexture) -> Result<Self> {
         let transform = extensions::read(info.extensions.as_ref().map(|all| &all.others), "KHR_texture_transform")?;
         Ok(Self::new(info.index.value(), info.tex_coord, transform))
     }

@@ -27,13 +27,6 @@ fn unknown_extensions_warn_once_unless_required() {
 }
 
 #[test]
-fn a_required_material_layer_gives_the_base_material() {
-    let mut file = File::triangle();
-    file.require("KHR_materials_sheen");
-    file.load_warned("KHR_materials_sheen");
-}
-
-#[test]
 fn broken_elements_are_named() {
     for (pointer, value, message) in [
         ("/nodes", json!([{"children": [0]}]), "node 0 is in or below a cycle"),

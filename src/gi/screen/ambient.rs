@@ -44,7 +44,7 @@ impl SkyVisibility {
 
 impl Ambient {
     /// Binds what `gi/screen/ambient.wgsl` declares.
-    pub(super) fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
+    pub(in crate::gi) fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
         match self {
             Self::None => pass,
             Self::Texture(texture) => pass.feature("ambient_input", true).read("ambient_texture", *texture),

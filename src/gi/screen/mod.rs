@@ -53,6 +53,8 @@ pub struct Chain {
     world_rays: Option<WorldRays>,
     feedback: Texture,
     typical_radiance: Buffer,
+    /// Albedo's alpha holds occlusion maps, to be held against what this says is open.
+    openness: Option<Texture>,
 }
 
 impl Chain {
@@ -70,6 +72,7 @@ impl Chain {
             raw: [graph.texture("gi.raw", narrow), graph.texture("gi/weights", narrow)],
             after_x: [graph.texture("gi.after_x", narrow), graph.texture("gi/rows", wide)],
             world_rays: None,
+            openness: None,
             inputs: *inputs,
             uniform: graph.uniform(&params),
             guide: graph.texture("gi/guide", narrow),
@@ -105,6 +108,18 @@ impl Chain {
     /// Binds the inputs, and what `gi/screen/chain.wgsl` and `gi/screen/pyramid.wgsl` declare.
     pub fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
         self.inputs.bind(pass).read("chain", self.uniform).read("guide_cells", self.guide).read("pyramid", self.pyramid)
+    }
+
+    /// The same, with what the finished chain knows of the light.
+    #[cfg(feature = "scene")]
+    pub(super) fn bind_results<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
+        self.bind(pass).read("accumulated", self.history.current).modify("typical_radiance", self.typical_radiance)
+    }
+
+    /// Has the last stage apply the occlusion maps of the renderer's own GBuffer.
+    #[cfg(feature = "scene")]
+    pub(super) fn with_occlusion_maps(self, graph: &mut Graph) -> Self {
+        Self { openness: Some(self.world_rays.map_or_else(|| self.march_near(graph), |rays| rays.near)), ..self }
     }
 
     /// A texture for one frame's diffuse and specular light, which `view.show` offers as `names`.
@@ -220,9 +235,22 @@ impl Chain {
             .read("accumulated", accumulated)
             .read_if("own_history", "accumulated_trend", own.then_some(self.trend.current))
             .read_if("own_history", "quarters", own.then_some(self.quarters.current))
+            .read_if("occlusion_maps", "near_light", self.openness)
             .write("combined", combined)
             .dispatch(combined.size().with_y(combined.size().y.div_ceil(if upsamples { 2 } else { 1 })));
         combined
+    }
+
+    /// All stages after the first.
+    pub(super) fn run(&self, graph: &mut Graph, ambient: &Ambient, settings: &Settings, output: Output) -> Texture {
+        if self.openness.is_none() {
+            // For `view.show` alone: the graph culls it otherwise.
+            self.march_near(graph);
+        }
+        let raw = self.march(graph, ambient);
+        let Denoised { light, needs_y } = self.denoise(graph, raw, settings);
+        let accumulated = self.accumulate(graph, light, needs_y);
+        self.composite(graph, accumulated, output)
     }
 
     /// Binds what `gi/screen/samples.wgsl` declares.
@@ -269,13 +297,5 @@ pub fn screen(
     most_age: Option<u32>,
     output: Output,
 ) -> Texture {
-    graph.gi(|graph| {
-        let chain = Chain::prepare(graph, inputs, settings, most_age);
-        // For `view.show` alone: the graph culls it otherwise.
-        chain.march_near(graph);
-        let raw = chain.march(graph, ambient);
-        let Denoised { light, needs_y } = chain.denoise(graph, raw, settings);
-        let accumulated = chain.accumulate(graph, light, needs_y);
-        chain.composite(graph, accumulated, output)
-    })
+    graph.gi(|graph| Chain::prepare(graph, inputs, settings, most_age).run(graph, ambient, settings, output))
 }

@@ -3,12 +3,13 @@
 use glam::{UVec2, UVec3, UVec4};
 
 use crate::{
-    asset::{Material, TextureUse},
+    asset::{Asset, Material, TextureUse},
     cvar::GiMode,
     gpu::pack,
     graph::TextureDesc,
     scene::{
         Scene,
+        gloss::has_mirrors,
         images::mip_within,
         materials::GpuMaterial,
         upload::{create_buffer, create_texture, write_texels},
@@ -18,9 +19,9 @@ use crate::{
 /// How much of their textures rays see.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TextureDetail {
-    /// Up to 128 texels a side: enough for bounced light, and kind to the GPU's caches.
+    /// With mipmaps, from as fine a level as the scene's sharpest rays can show.
     Coarse,
-    /// Up to 2048 texels a side.
+    /// Up to 2048 texels a side, without mipmaps.
     Full,
 }
 
@@ -36,53 +37,80 @@ impl TextureDetail {
 }
 
 const MOST_PAGE_SIDE: u32 = 4096;
+const MOST_IMAGE_SIDE: u32 = 2048;
+/// Enough for bounced light and blurred reflections.
+const BLURRED_IMAGE_SIDE: u32 = 128;
+/// For the sake of mirrors and glass, the real-time atlas grows to at most this many pages.
+const MOST_SHARP_PAGES: u32 = 2;
 
 #[derive(Debug)]
-pub(super) struct Atlas {
+pub(in crate::scene) struct Atlas {
     pub texture: wgpu::Texture,
     /// The materials, with their textures' places in the atlas.
     pub materials: wgpu::Buffer,
+    images: Vec<Placed>,
+}
+
+/// An image's first level, with the smaller ones stacked on its right.
+#[derive(Debug)]
+struct Placed {
+    corner: UVec3,
+    size: UVec2,
+    last_level: u32,
 }
 
 impl Atlas {
     pub fn new(scene: &Scene, detail: TextureDetail) -> Self {
         puffin::profile_function!();
         let (gpu, images) = (&scene.gpu, &scene.asset.images);
-        let mut most_side = if detail == TextureDetail::Coarse { 128 } else { 2048 };
-        let (mips, places, extent) = loop {
+        let has_mips = detail == TextureDetail::Coarse;
+        let mut most_side = if has_mips && !has_mirrors(&scene.asset) { BLURRED_IMAGE_SIDE } else { MOST_IMAGE_SIDE };
+        let (mips, corners, extent) = loop {
             let mips: Vec<_> = images.iter().map(|image| mip_within(image, most_side)).collect();
-            let (places, extent) = shelve(&mips.iter().map(|&(_, size)| size).collect::<Vec<_>>());
-            if extent.z <= gpu.device.limits().max_texture_array_layers {
-                break (mips, places, extent);
+            let room = |&(_, size): &(usize, UVec2)| size.with_x(size.x + if has_mips { size.x / 2 } else { 0 });
+            let (corners, extent) = shelve(&mips.iter().map(room).collect::<Vec<_>>());
+            let is_lavish = has_mips && most_side > BLURRED_IMAGE_SIDE && extent.z > MOST_SHARP_PAGES;
+            if !is_lavish && extent.z <= gpu.device.limits().max_texture_array_layers {
+                break (mips, corners, extent);
             }
             most_side /= 2;
         };
         let desc =
             TextureDesc { layers: extent.z, ..TextureDesc::new(extent.truncate(), wgpu::TextureFormat::Rgba8Unorm) };
         let texture = create_texture(gpu, "atlas", desc);
-        for ((image, &(mip, size)), &place) in images.iter().zip(&mips).zip(&places) {
-            write_texels(gpu, &texture, 0, place, size, &image.levels[mip]);
+        let mut placed = Vec::new();
+        for ((image, (first, size)), corner) in images.iter().zip(mips).zip(corners) {
+            let last_level = if has_mips { size.min_element().ilog2() } else { 0 };
+            for (level, texels) in (0..=last_level).zip(&image.levels[first..]) {
+                let offset = level.checked_sub(1).map_or(UVec2::ZERO, |above| size.with_y(size.y - (size.y >> above)));
+                write_texels(gpu, &texture, 0, corner + offset.extend(0), size >> level, texels);
+            }
+            placed.push(Placed { corner, size, last_level });
         }
-
-        let place = |map: TextureUse| {
-            let (place, size, [wrap_u, wrap_v]) = (places[map.image], mips[map.image].1, map.sampler.wrap);
-            let flags = wrap_u as u32
-                | (wrap_v as u32) << 2
-                | u32::from(map.sampler.nearest) << 4
-                | u32::from(images[map.image].srgb) << 5;
-            UVec4::new(place.x | place.y << 16, size.x | size.y << 16, place.z, flags)
-        };
-        let placed = |material: &Material| {
-            let mut placed = GpuMaterial::new(material);
-            placed.atlas_places = material.textures.map(|map| map.map_or(UVec4::ZERO, place));
-            placed
-        };
-        let materials: Vec<_> = scene.asset.materials.iter().map(placed).collect();
-        Self {
-            texture,
-            materials: create_buffer(gpu, "traced materials", &pack(&materials), wgpu::BufferUsages::empty()),
-        }
+        let materials: Vec<_> = scene.asset.materials.iter().map(|each| place(&placed, &scene.asset, each)).collect();
+        let materials = create_buffer(gpu, "traced materials", &pack(&materials), wgpu::BufferUsages::empty());
+        Self { texture, materials, images: placed }
     }
+
+    /// A material as [`Atlas::materials`] holds it.
+    pub fn placed(&self, asset: &Asset, material: &Material) -> GpuMaterial {
+        place(&self.images, asset, material)
+    }
+}
+
+fn place(images: &[Placed], asset: &Asset, material: &Material) -> GpuMaterial {
+    let words = |map: TextureUse| {
+        let (Placed { corner, size, last_level }, [wrap_u, wrap_v]) = (&images[map.image], map.sampler.wrap);
+        let flags = wrap_u as u32
+            | (wrap_v as u32) << 2
+            | u32::from(map.sampler.nearest) << 4
+            | u32::from(asset.images[map.image].srgb) << 5
+            | last_level << 8;
+        UVec4::new(corner.x | corner.y << 16, size.x | size.y << 16, corner.z, flags)
+    };
+    let mut placed = GpuMaterial::new(material);
+    placed.atlas_places = material.textures.map(|map| map.map_or(UVec4::ZERO, words));
+    placed
 }
 
 /// Lays rectangles on shelves, tallest first. Returns each one's corner and page, and the extent of all.

@@ -11,7 +11,11 @@ mod trees;
 pub use atlas::TextureDetail;
 pub(super) use trees::PendingTrees;
 
-use super::{Illumination, Layout, Scene, SceneError, materials::GpuMaterial, state::GpuInstance};
+use super::{
+    Illumination, Layout, Scene, SceneError,
+    materials::{GpuMaterial, has_holes, is_glass, is_layered},
+    state::GpuInstance,
+};
 use crate::{
     cvar::GiMode,
     gpu::GpuStruct,
@@ -29,6 +33,12 @@ pub(super) struct Traceable {
     atlases: [Option<atlas::Atlas>; 2],
 }
 
+impl Traceable {
+    pub fn atlases(&self) -> impl Iterator<Item = &atlas::Atlas> {
+        self.atlases.iter().flatten()
+    }
+}
+
 crate::gpu_struct! {
     struct TracerUniform {
         root: u32,
@@ -43,7 +53,7 @@ crate::gpu_struct! {
 pub struct Tracer {
     buffers: [(&'static str, Buffer); 6],
     textures: [(&'static str, Texture); 2],
-    features: [(&'static str, bool); 5],
+    features: [(&'static str, bool); 7],
 }
 
 impl Tracer {
@@ -101,7 +111,9 @@ impl Scene {
                 .map(|(name, texture)| (name, graph.import(name, texture))),
             features: [
                 ("two_levels", bvh.has_two_levels()),
-                ("holes", self.asset.materials.iter().any(super::materials::has_holes)),
+                ("holes", self.asset.materials.iter().any(has_holes)),
+                ("glass", self.asset.materials.iter().any(is_glass)),
+                ("layered", self.asset.materials.iter().any(is_layered)),
                 ("textured", !self.asset.images.is_empty()),
                 ("sampled_emitters", emitters.count > 0),
                 ("sampled_sky", sky.is_sampled(detail == TextureDetail::Coarse)),

@@ -1,4 +1,4 @@
-//! How much of the light a triangle with holes stops on average.
+//! How much of a triangle with holes is there on average.
 
 use glam::{Vec2, Vec3};
 
@@ -11,7 +11,7 @@ const SAMPLES: u32 = 16;
 /// The mip that is sampled. Mips keep a mask's coverage.
 const MOST_SIDE: u32 = 256;
 
-/// The mean of the shaders' `material_opacity` over a triangle.
+/// The mean of the shaders' `material_coverage` over a triangle.
 pub(super) fn mean_opacity(asset: &Asset, material: &Material, corners: [&Vertex; 3]) -> f32 {
     if !has_holes(material) {
         return 1.0;
@@ -21,23 +21,21 @@ pub(super) fn mean_opacity(asset: &Asset, material: &Material, corners: [&Vertex
         let square = (Vec2::new(0.754_877_7, 0.569_840_3) * index as f32 + 0.5).fract();
         let later = if square.element_sum() > 1.0 { 1.0 - square } else { square };
         let weights = later.extend(1.0 - later.element_sum());
-        let texel = |slot, channel| texel(asset, material, slot, channel, corners, weights);
         let alpha = material.base_color.w
             * weights.dot(corners.map(|corner| corner.color.w).into())
-            * texel(Slot::BaseColor, 3);
-        let coverage = match material.alpha {
+            * texel_alpha(asset, material, corners, weights);
+        match material.alpha {
             Alpha::Opaque => 1.0,
             Alpha::Mask { cutoff } => f32::from(alpha >= cutoff),
             Alpha::Blend => alpha,
-        };
-        coverage * (1.0 - material.transmission * texel(Slot::Transmission, 0))
+        }
     };
     (0..SAMPLES).map(at).sum::<f32>() / SAMPLES as f32
 }
 
-/// One channel of the nearest texel, or 1 without a texture.
-fn texel(asset: &Asset, material: &Material, slot: Slot, channel: usize, corners: [&Vertex; 3], weights: Vec3) -> f32 {
-    let Some(map) = material.textures[slot as usize] else { return 1.0 };
+/// The base colour's alpha at the nearest texel, or 1 without a texture.
+fn texel_alpha(asset: &Asset, material: &Material, corners: [&Vertex; 3], weights: Vec3) -> f32 {
+    let Some(map) = material.textures[Slot::BaseColor as usize] else { return 1.0 };
     let uv = (0..3).map(|corner| corners[corner].uv[usize::from(map.uv_set)] * weights[corner]).sum();
     let (uv, image) = (map.transform.transform_point2(uv), &asset.images[map.image]);
     let (mip, size) = mip_within(image, MOST_SIDE);
@@ -49,5 +47,5 @@ fn texel(asset: &Asset, material: &Material, slot: Slot, channel: usize, corners
         };
         ((inside * size[axis] as f32) as u32).min(size[axis] - 1)
     });
-    f32::from(image.levels[mip][4 * (y * size.x + x) as usize + channel]) / 255.0
+    f32::from(image.levels[mip][4 * (y * size.x + x) as usize + 3]) / 255.0
 }

@@ -15,7 +15,11 @@ use obvhs::{
 use rayon::prelude::*;
 
 use super::{opacity::mean_opacity, refit::refit};
-use crate::scene::{Layout, SceneError, materials::has_holes, shapes::Shape};
+use crate::scene::{
+    Layout, SceneError,
+    materials::{has_holes, is_solid_glass},
+    shapes::Shape,
+};
 
 pub type Row = [u32; 4];
 /// A triangle, or an instance in the top-level tree. `scene/trace/traverse.wgsl` gives the layouts.
@@ -130,7 +134,7 @@ impl Soup {
             let vertices = &shape.source(&scene.asset).vertices;
             let material = &scene.asset.materials[instance.material];
             let flags = u32::from(has_holes(material))
-                | u32::from(!material.double_sided) << 1
+                | u32::from(!material.double_sided && !is_solid_glass(material)) << 1
                 | u32::from(transform.matrix3.determinant() < 0.0) << 2;
             scene.triangles(index, transform).map(move |(points, [i, j, k])| {
                 let corners = [i, j, k].map(|index| &vertices[(index - shape.first_vertex) as usize]);
