@@ -1,6 +1,6 @@
 //! Local files, and the URIs that name them or stand in for them.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
 use super::error::{AssetError, Context, Result, bail, ensure};
-use super::limits;
+use super::{limits, spelling};
 
 /// Exporters differ on whether they pad.
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -42,9 +42,13 @@ pub fn file_size(uri: &str, folder: Option<&Path>) -> Option<u64> {
     size(&existing_path(uri, folder)?)
 }
 
-/// The size of all the local files that `uris` name. Each counts once, however it is spelt.
-pub fn total_size<'a>(uris: impl Iterator<Item = &'a str>, folder: Option<&Path>) -> u64 {
-    let paths: HashSet<_> = uris.filter_map(|uri| existing_path(uri, folder)).collect();
+/// The local files that `uris` name: each once, however it is spelt.
+pub fn named<'a>(uris: impl Iterator<Item = &'a str>, folder: Option<&Path>) -> Vec<PathBuf> {
+    let paths: BTreeSet<_> = uris.filter_map(|uri| existing_path(uri, folder)).collect();
+    paths.into_iter().collect()
+}
+
+pub fn total_size(paths: &[PathBuf]) -> u64 {
     paths.iter().filter_map(|path| size(path)).fold(0, u64::saturating_add)
 }
 
@@ -83,6 +87,9 @@ fn local_path(uri: &str, folder: Option<&Path>) -> Result<PathBuf> {
     ensure!(!decoded.contains("://") && !decoded.starts_with("//"), "only data URIs and local files are read");
     let Some(folder) = folder else { bail!("there is no folder to look for this file in") };
     // Some exporters do not escape names, and the "%be" of "50%beige.png" looks like an escape.
-    let decoded = folder.join(decoded);
-    Ok(if decoded.exists() { decoded } else { folder.join(literal) })
+    if let Some(path) = [&decoded, &literal].map(|name| folder.join(name)).into_iter().find(|path| path.exists()) {
+        return Ok(path);
+    }
+    let respelt = [&decoded, &literal].into_iter().find_map(|name| spelling::find(folder, name.as_ref()).transpose());
+    respelt.unwrap_or_else(|| Ok(folder.join(literal)))
 }

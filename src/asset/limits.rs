@@ -32,6 +32,10 @@ pub const TOTAL_TEXELS: Limit = Limit { what: "texels in all images", most: 1 <<
 pub const BASE_MEMORY: u64 = 1 << 28;
 /// Further bytes of decoded data for each byte of the file and of those that it names. About the best ratio of Deflate.
 pub const EXPANSION: u64 = 1 << 10;
+/// Bytes of decoded images that any file may claim besides, in images of up to [`ORDINARY_TEXELS`]. Palette PNG and
+/// WebP store a plain texture in next to nothing.
+pub const IMAGE_MEMORY: u64 = 1 << 31;
+pub const ORDINARY_TEXELS: u64 = 1 << 26;
 
 impl Limit {
     pub(super) fn check(self, claimed: u64) -> Result<()> {

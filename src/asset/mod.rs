@@ -13,6 +13,7 @@ mod mipmaps;
 mod model;
 mod pose;
 mod raster;
+mod spelling;
 #[cfg(test)]
 mod tests;
 

@@ -17,6 +17,8 @@ pub struct Asset {
     /// Cameras placed in the scene, in the file's order of cameras.
     pub cameras: Vec<Camera>,
     pub lights: Vec<Light>,
+    /// The local files that the file names as buffers and images, whether this scene uses them or not.
+    pub files: Vec<std::path::PathBuf>,
     /// What was skipped or replaced while loading, one line each.
     pub warnings: Vec<String>,
 }

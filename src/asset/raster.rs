@@ -2,10 +2,12 @@
 
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageReader};
+use image::{DynamicImage, ImageReader, RgbaImage};
 
 use super::error::{AssetError, Result, contain_panic, ensure};
 use super::{basis, limits};
+
+const MOST_PLAIN_TEXELS: usize = 256 * 256;
 
 /// Width and height, from the header alone.
 pub fn dimensions(bytes: &[u8]) -> Result<(u32, u32)> {
@@ -18,8 +20,17 @@ pub fn dimensions(bytes: &[u8]) -> Result<(u32, u32)> {
     Ok((width, height))
 }
 
-/// Decodes an image whose [`dimensions`] the caller has found to be within the limits.
-pub fn decode(bytes: &[u8]) -> Result<DynamicImage> {
+/// The texels of an image whose [`dimensions`] the caller has found to be within the limits. A large one of a single
+/// colour becomes one texel, which samples alike.
+pub fn texture(bytes: &[u8]) -> Result<RgbaImage> {
+    let image = decode(bytes)?.into_rgba8();
+    let (texels, _) = image.as_chunks::<4>();
+    let is_plain =
+        !basis::is_ktx2(bytes) && texels.len() > MOST_PLAIN_TEXELS && texels.iter().all(|each| *each == texels[0]);
+    Ok(if is_plain { RgbaImage::from_pixel(1, 1, texels[0].into()) } else { image })
+}
+
+fn decode(bytes: &[u8]) -> Result<DynamicImage> {
     contain_panic(|| {
         if basis::is_ktx2(bytes) {
             basis::decode(bytes).map(Into::into)

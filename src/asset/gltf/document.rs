@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use gltf::json::Root;
@@ -20,6 +20,8 @@ pub struct Document<'a> {
     /// See [`Container::source`].
     pub source: &'a Value,
     pub folder: Option<&'a Path>,
+    /// The local files that it names.
+    pub files: Vec<PathBuf>,
     pub budget: Budget,
     pub buffers: Buffers<'a>,
     /// A set, so that each warning comes once and in an order that does not depend on threads.
@@ -31,10 +33,10 @@ impl<'a> Document<'a> {
     pub fn new(container: &'a Container, length: usize, folder: Option<&'a Path>) -> Result<Self> {
         let Container { root, source, binary } = container;
         let uris = root.buffers.iter().map(|buffer| &buffer.uri).chain(root.images.iter().map(|image| &image.uri));
-        let named = files::total_size(uris.filter_map(Option::as_deref), folder);
-        let budget = Budget::new(named.saturating_add(length as u64));
+        let files = files::named(uris.filter_map(Option::as_deref), folder);
+        let budget = Budget::new(files::total_size(&files).saturating_add(length as u64));
         let buffers = Buffers::new(root, binary.as_deref(), folder, &budget)?;
-        Ok(Self { root, source, folder, budget, buffers, warnings: Mutex::default() })
+        Ok(Self { root, source, folder, files, budget, buffers, warnings: Mutex::default() })
     }
 
     /// What the file has at a JSON `pointer`, for a message.

@@ -38,9 +38,14 @@ pub fn fetch<'a>(document: &'a Document, keys: &[ImageKey]) -> Result<Vec<Option
     }
     let texels = |image: &Encoded| u64::from(image.size.0) * u64::from(image.size.1);
     limits::TOTAL_TEXELS.check_sum(found().map(texels))?;
+    let mut allowance = limits::IMAGE_MEMORY;
     for image in found() {
         // Mipmaps add a third.
-        document.budget.claim::<[u8; 4]>(texels(image) * 4 / 3).at(place(document, image.key))?;
+        let bytes = 4 * texels(image) * 4 / 3;
+        match allowance.checked_sub(bytes).filter(|_| texels(image) <= limits::ORDINARY_TEXELS) {
+            Some(rest) => allowance = rest,
+            None => document.budget.claim::<u8>(bytes).at(place(document, image.key))?,
+        }
     }
     Ok(images)
 }
@@ -69,7 +74,7 @@ fn fetch_one<'a>(document: &'a Document, key: ImageKey) -> Result<Encoded<'a>> {
 }
 
 fn decode_one(document: &Document, &Encoded { key, ref bytes, .. }: &Encoded) -> Result<Image> {
-    let texels = raster::decode(bytes).at(place(document, key))?.into_rgba8();
+    let texels = raster::texture(bytes).at(place(document, key))?;
     let mut image = Image::new(name(document, key), texels.width(), texels.height(), key.srgb, texels.into_raw());
     key.cutout.inspect(|cutout| cutout.preserve(&mut image));
     // The file's own mips would let a mask fade with distance.

@@ -71,6 +71,7 @@ pub fn load_bytes(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) ->
         lights: light::read(&document, &nodes)?,
         variants: material::variants(document.root).iter().map(|variant| variant.name.clone()).collect(),
         nodes: nodes.list,
+        files: document.files.clone(),
         warnings: Vec::new(),
     };
     skin::check_joints(&asset)?;

@@ -114,3 +114,17 @@ fn an_oversized_or_low_range_environment_is_refused_by_name() {
         assert!(message.contains("sky.hdr") && message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn large_plain_textures_open_however_small_their_files_and_take_one_texel() {
+    let plain = encode(&RgbaImage::from_pixel(4096, 4096, ORANGE.into()), ImageFormat::WebP);
+    assert!(plain.len() < 80_000);
+    let mut file = File::textured(&plain);
+    file.json["images"] = vec![file.json["images"][0].clone(); 4].into();
+    file.json["textures"] = (0..4).map(|source| json!({"source": source})).collect();
+    let core = json!({"baseColorTexture": {"index": 0}, "metallicRoughnessTexture": {"index": 1}});
+    file.material(
+        json!({"pbrMetallicRoughness": core, "emissiveTexture": {"index": 2}, "normalTexture": {"index": 3}}),
+    );
+    assert_eq!(file.load().images.into_iter().map(|image| image.levels).collect::<Vec<_>>(), [[ORANGE]; 4]);
+}

@@ -10,5 +10,6 @@ mod materials;
 mod motion;
 mod mutation;
 mod scenes;
+mod skies;
 mod uastc;
 mod uris;

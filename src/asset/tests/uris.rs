@@ -37,6 +37,9 @@ fn every_way_of_naming_a_file_finds_it() {
         ("../a.png", "a.png"),
         ("木❤.png", "model/木❤.png"),
         ("%E2%9D%A4.png", "model/❤.png"),
+        ("Maps/Wood.PNG", "model/maps/wood.png"),
+        ("..\\%C3%89t%C3%A9.png", "e\u{301}te\u{301}.png"),
+        ("u\u{308}.png", "model/ü.png"),
     ] {
         let folder = tempfile::tempdir().unwrap();
         write(&folder.path().join(path), &png());
@@ -67,7 +70,8 @@ fn text_as_editors_save_it_loads_like_the_binary_form() {
     file.json["buffers"][0]["uri"] = "data.bin".into();
     let text = format!("\u{feff}{:#}", file.json).replace('\n', "\r\n");
     let edited = load_bytes(text.as_bytes(), Some(folder.path()), &LoadOptions::default()).unwrap();
-    assert_eq!(format!("{edited:?}"), format!("{clean:?}"));
+    assert_eq!(edited.files, [folder.path().join("data.bin").canonicalize().unwrap()]);
+    assert_eq!(format!("{:?}", Asset { files: Vec::new(), ..edited }), format!("{clean:?}"));
 }
 
 /// These files are loaded with no folder, so nothing is opened whatever the outcome.
@@ -103,4 +107,14 @@ fn a_missing_texture_is_named_and_left_out() {
     let asset = load_in(folder.path(), &with_image_uri("gone.png"));
     assert!(asset.warnings[0].contains("gone.png"));
     assert_eq!(asset.materials[0].textures[0], None);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_name_that_two_files_nearly_have_is_not_guessed() {
+    let folder = tempfile::tempdir().unwrap();
+    ["Wood.png", "WOOD.png"].iter().for_each(|name| write(&folder.path().join(name), &png()));
+    let asset = load_in(folder.path(), &with_image_uri("wood.png"));
+    assert!(asset.images.is_empty() && asset.warnings[0].contains("WOOD.png and"), "{:?}", asset.warnings);
+    assert_eq!(load_in(folder.path(), &with_image_uri("Wood.png")).images.len(), 1);
 }
