@@ -41,7 +41,9 @@ impl Settings {
                 Value::Float(number) => format!("{number:?}"),
                 plain => plain.to_string(),
             };
-            format!("{} = {literal}\n", declaration.name)
+            // A bare key of TOML is ASCII.
+            let quote = if declaration.name.is_ascii() { "" } else { "\"" };
+            format!("{quote}{}{quote} = {literal}\n", declaration.name)
         };
         self.chosen().map(line).collect()
     }

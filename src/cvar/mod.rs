@@ -8,5 +8,7 @@ pub mod vars;
 
 pub use choices::*;
 pub(crate) use config::line_at;
+#[cfg(feature = "scene")]
+pub(crate) use settings::is_named;
 pub use settings::{Cvar, CvarError, Declaration, Settings};
 pub use value::{CvarType, Kind, Value};

@@ -204,12 +204,14 @@ impl Settings {
     }
 
     fn position(&self, name: &str) -> Option<usize> {
-        self.declarations.iter().position(|each| each.name.eq_ignore_ascii_case(name))
+        let name = name.to_lowercase();
+        self.declarations.iter().position(|each| each.name == name)
     }
 
     fn find(&self, name: &str) -> Result<usize, CvarError> {
         let name = name.trim();
-        self.position(name).ok_or_else(|| {
+        let spelt_plainly = || self.declarations.iter().position(|each| is_named(&each.name, name));
+        self.position(name).or_else(spelt_plainly).ok_or_else(|| {
             let typed = name.to_lowercase();
             let distance = |known: &&str| (!known.contains(&typed), strsim::damerau_levenshtein(known, &typed));
             let nearest = self.declarations.iter().map(|each| &*each.name).min_by_key(distance).unwrap_or_default();
@@ -222,6 +224,12 @@ impl Settings {
             }
         })
     }
+}
+
+/// Whether `typed` means the lower-case name `own`: in any letter case, or with `_` for each sign beyond ASCII.
+pub(crate) fn is_named(own: &str, typed: &str) -> bool {
+    let typed = typed.to_lowercase();
+    own == typed || own.chars().map(|sign| if sign.is_ascii() { sign } else { '_' }).eq(typed.chars())
 }
 
 #[cfg(test)]

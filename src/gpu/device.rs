@@ -83,7 +83,7 @@ impl Gpu {
         gpu.device.on_uncaptured_error(Arc::new(move |error| {
             failure.get_or_init(|| match error {
                 wgpu::Error::OutOfMemory { .. } => GpuError::OutOfMemory,
-                other => GpuError::Refused(other.to_string()),
+                other => GpuError::Refused(other.to_string().split_whitespace().collect::<Vec<_>>().join(" ")),
             });
         }));
         let failure = gpu.failure.clone();
@@ -106,6 +106,12 @@ impl Gpu {
     /// The first error that the device raised, if any.
     pub fn check(&self) -> Result<(), GpuError> {
         self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// A function that returns that error, and that does not keep the device open.
+    pub fn failure_watch(&self) -> impl Fn() -> Option<GpuError> + Send + Sync + use<> {
+        let failure = self.failure.clone();
+        move || failure.get().cloned()
     }
 
     /// Blocks until a submission is done, or all of them.

@@ -5,7 +5,7 @@ use wesl::{
     syntax::{CompoundStatement, GlobalDeclaration, GlobalDeclarationNode, Span, Statement, TranslationUnit},
 };
 
-use super::Shaders;
+use super::{Shaders, wording};
 use crate::cvar::line_at;
 
 /// What is wrong with a linked shader, and at which byte of its text.
@@ -32,7 +32,12 @@ pub(super) fn link_error(shaders: &Shaders, root: &ModulePath, error: wesl::Erro
         Some(found.span())
     };
     // An import has no span, and stands at the top.
-    describe(shaders, module, detail.span.or_else(declaration).unwrap_or_default(), &error.to_string())
+    describe(
+        shaders,
+        module,
+        detail.span.or_else(declaration).unwrap_or_default(),
+        wording::unparsed(&error.to_string()),
+    )
 }
 
 /// Describes an error in `text`, the printed form of `linked`.

@@ -9,6 +9,7 @@ mod reflect;
 mod shaders;
 mod timer;
 mod upload;
+mod wording;
 
 pub use device::{Gpu, GpuError, GpuOptions};
 pub use layout::{Field, FieldInfo, GpuStruct, Scalar, pack, write_field};

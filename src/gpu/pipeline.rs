@@ -114,16 +114,16 @@ fn build_all(
 }
 
 fn create(device: &wgpu::Device, key: &PipelineKey, linked: Linked) -> Result<Pipeline, String> {
-    let Linked { module, bindings, .. } = linked;
+    let Linked { module, bindings, is_built_in, .. } = linked;
     let label = Some(&*key.shader);
     let entry_point = |stage| module.entry_points.iter().find(|entry| entry.stage == stage);
     let workgroup = entry_point(wgpu::naga::ShaderStage::Compute).map(|entry| UVec3::from(entry.workgroup_size));
     let has_fragment = entry_point(wgpu::naga::ShaderStage::Fragment).is_some();
 
     let source = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Naga(Cow::Owned(module)) };
-    let checks = wgpu::ShaderRuntimeChecks { bounds_checks: true, force_loop_bounding: false };
+    let checks = wgpu::ShaderRuntimeChecks { bounds_checks: true, force_loop_bounding: !is_built_in };
     // SAFETY: memory accesses stay checked. What goes is the counter that wgpu adds to every loop in case it never
-    // ends; the loops of a shader given to the graph must end.
+    // ends, and only from the built-in shaders, whose loops all do.
     let module = unsafe { device.create_shader_module_trusted(source, checks) };
 
     let entries: Vec<_> = bindings.iter().map(|binding| binding.entry).collect();
@@ -134,7 +134,8 @@ fn create(device: &wgpu::Device, key: &PipelineKey, linked: Linked) -> Result<Pi
         bind_group_layouts: &[Some(&layout), draw_layout].into_iter().flatten().collect::<Vec<_>>(),
         push_constant_ranges: &[],
     });
-    let options = wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory: false, ..Default::default() };
+    let options =
+        wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory: !is_built_in, ..Default::default() };
 
     let program = match &key.raster {
         None => Program::Compute {

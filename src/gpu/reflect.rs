@@ -2,7 +2,7 @@
 
 use wgpu::naga::{self, AddressSpace, ImageClass, ScalarKind, TypeInner, valid::ModuleInfo};
 
-use super::{FieldInfo, Scalar, locate::Fault};
+use super::{FieldInfo, Scalar, locate::Fault, wording};
 
 /// The samplers that every shader can name, and that no pass needs to bind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +85,8 @@ pub struct Linked {
     pub module: naga::Module,
     pub info: ModuleInfo,
     pub(crate) bindings: Vec<Binding>,
+    /// Every file in it is as the crate has it. Any other shader runs with all of wgpu's checks.
+    pub(crate) is_built_in: bool,
 }
 
 impl Linked {
@@ -105,16 +107,13 @@ impl Linked {
         let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), capabilities)
             .validate(&module)
             .map_err(|error| {
-                let causes =
-                    std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |each| each.source());
-                let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
-                Fault::new(message, error.spans().last().map(|(span, _)| *span))
+                Fault::new(wording::invalid(error.as_inner(), &module), error.spans().last().map(|(span, _)| *span))
             })?;
         let bindings = module.global_variables.iter().filter_map(|(handle, _)| {
             let located = |message| Fault::new(message, Some(module.global_variables.get_span(handle)));
             Some(reflect(&module, &info, handle)?.map_err(located))
         });
-        Ok(Self { bindings: bindings.collect::<Result<_, _>>()?, module, info })
+        Ok(Self { bindings: bindings.collect::<Result<_, _>>()?, module, info, is_built_in: false })
     }
 }
 

@@ -74,8 +74,17 @@ impl Shaders {
         let linked = wesl::compile(&root, self, &wesl::NoMangler, &options)
             .map_err(|error| failed(locate::link_error(self, &root, error)))?;
         let text = linked.to_string();
-        Linked::new(&text).map_err(|fault| failed(locate::compile_error(self, &root, &linked, &text, fault)))
+        let reflected =
+            Linked::new(&text).map_err(|fault| failed(locate::compile_error(self, &root, &linked, &text, fault)))?;
+        let is_built_in = linked.modules.iter().chain([&root]).all(|module| {
+            self.resolve_source(module).is_ok_and(|source| Some(&*source) == embedded(&module.components.join("/")))
+        });
+        Ok(Linked { is_built_in, ..reflected })
     }
+}
+
+fn embedded(name: &str) -> Option<&'static str> {
+    EMBEDDED.get_file(format!("{name}.wgsl"))?.contents_utf8()
 }
 
 impl Resolver for Shaders {
@@ -88,16 +97,31 @@ impl Resolver for Shaders {
         let missing = |cause: String| ResolveError::ModuleNotFound(path.clone(), cause);
         match self.folder.as_ref().map(|folder| folder.join(&file)).filter(|file| file.is_file()) {
             Some(file) => std::fs::read_to_string(file).map(Cow::Owned).map_err(|error| missing(error.to_string())),
-            None => EMBEDDED
-                .get_file(&file)
-                .and_then(|file| file.contents_utf8())
-                .map(Cow::Borrowed)
-                .ok_or_else(|| missing(format!("no file {file}"))),
+            None => embedded(&name).map(Cow::Borrowed).ok_or_else(|| missing(format!("no file {file}"))),
         }
     }
 
     fn display_name(&self, path: &ModulePath) -> Option<String> {
         let name = path.components.join("/");
         Some(self.file_names.get(&name).cloned().unwrap_or_else(|| format!("{name}.wgsl")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shader_is_built_in_only_if_it_and_all_that_it_imports_are_unchanged() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut shaders = Shaders::in_folder(folder.path().into());
+        std::fs::create_dir(folder.path().join("common")).unwrap();
+        for (edit, is_built_in) in [("", true), ("// Edited.", false)] {
+            let source = format!("{}{edit}", embedded("common/view").unwrap());
+            std::fs::write(folder.path().join("common/view.wgsl"), source).unwrap();
+            assert_eq!(shaders.link("passes/taa", &[]).unwrap().is_built_in, is_built_in);
+        }
+        shaders.add("extension", "@compute @workgroup_size(1) fn main() {}");
+        assert!(!shaders.link("extension", &[]).unwrap().is_built_in);
     }
 }

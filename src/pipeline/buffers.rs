@@ -76,7 +76,12 @@ impl File {
             self.check_name(document, name)?;
         }
         for name in &self.requires {
-            self.known(document, name)?;
+            let is_empty_mask = self.known(document, name)? == Origin::Mask && self.tags.is_empty();
+            document.require(
+                !is_empty_mask,
+                name,
+                "the required `mask` can never be there: the pipeline has no `tags`",
+            )?;
         }
         for (index, pass) in self.passes.iter().enumerate() {
             pass.reads.iter().try_for_each(|name| self.check_read(document, name, index))?;

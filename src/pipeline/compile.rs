@@ -61,6 +61,12 @@ fn check_entry_point(module: &naga::Module, limits: &wgpu::Limits) -> Result<(),
     {
         return Err(format!("its workgroup size {workgroup_size:?} is beyond this adapter's limits"));
     }
+    let shared = module.global_variables.iter().filter(|(_, each)| each.space == naga::AddressSpace::WorkGroup);
+    let bytes: u64 = shared.map(|(_, each)| u64::from(module.types[each.ty].inner.size(module.to_ctx()))).sum();
+    let most = limits.max_compute_workgroup_storage_size;
+    if bytes > most.into() {
+        return Err(format!("its {bytes} bytes of workgroup memory are beyond this adapter's limit of {most}"));
+    }
     Ok(())
 }
 

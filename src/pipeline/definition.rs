@@ -1,12 +1,12 @@
 //! A pipeline file, read and checked as far as that is possible without a GPU.
 
-use std::path::Path;
+use std::{path::Path, sync::Once};
 
 use toml::Spanned;
 
 use super::{
     PipelineError, Source,
-    error::{Document, read_text},
+    error::{BACKSLASH, Document, read_text},
     parameters::{self, Parameter, TAGS, WEIGHT},
     schema::{self, File, Header, VERSION},
 };
@@ -22,6 +22,8 @@ pub struct Definition {
     pub sources: Vec<Source>,
     /// The parameters, weight and tags under their full names.
     variables: Vec<Parameter>,
+    /// Says once that a required buffer is missing.
+    pub waiting: Once,
 }
 
 impl Definition {
@@ -33,6 +35,9 @@ impl Definition {
         if file.passes.is_empty() {
             return Err(document.error_at(0, "the pipeline has no [[pass]]"));
         }
+        for path in file.passes.iter().map(|pass| &pass.shader).chain(file.images.values().map(|image| &image.path)) {
+            document.require(!path.get_ref().contains(char::is_control), path, BACKSLASH)?;
+        }
         file.passes.sort_by_key(|pass| pass.at);
         file.check_buffers(&document)?;
 
@@ -42,7 +47,7 @@ impl Definition {
         let sources = sources.collect::<Result<_, _>>()?;
         let name = super::name_of(path);
         let variables = variables(&document, &name, &file, &parameters)?;
-        Ok(Self { name, document, file, parameters, sources, variables })
+        Ok(Self { name, document, file, parameters, sources, variables, waiting: Once::new() })
     }
 
     /// The name of one of its variables or buffers outside the file.

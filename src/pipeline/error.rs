@@ -26,6 +26,8 @@ impl PipelineError {
     }
 }
 
+pub(super) const BACKSLASH: &str = "in double quotes a backslash begins an escape; write /, or use single quotes";
+
 /// A pipeline file's text, for errors to point into.
 #[derive(Debug)]
 pub(super) struct Document {
@@ -47,13 +49,15 @@ impl Document {
     }
 
     pub fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T, PipelineError> {
-        toml::from_str(&self.text)
-            .map_err(|error| self.error_at(error.span().map_or(0, |span| span.start), error.message().trim()))
+        toml::from_str(&self.text).map_err(|error| {
+            let cause = if error.message().contains("escape") { BACKSLASH } else { error.message().trim() };
+            self.error_at(error.span().map_or(0, |span| span.start), cause)
+        })
     }
 
-    /// A path that the file gives, which counts from the file's folder.
+    /// A path that the file gives, which counts from the file's folder. A backslash is a slash on every system.
     pub fn beside(&self, relative: &str) -> PathBuf {
-        self.path.with_file_name("").join(relative)
+        self.path.with_file_name("").join(relative.replace('\\', "/"))
     }
 
     /// Checks a name that shaders will use.

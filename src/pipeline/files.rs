@@ -8,10 +8,11 @@ use std::{
 
 use super::{
     FrameContext, ImageExport, ImageFormat, PipelineError, Source, SourceHandle, compile::compile,
-    definition::Definition, images::Sequence, mask::Tagged, name_of, run::Run, schema::Export, source::AddedSources,
+    definition::Definition, images::Sequence, mask::Tagged, name_of, requires, run::Run, schema::Export,
+    source::AddedSources,
 };
 use crate::{
-    cvar::Settings,
+    cvar::{Settings, is_named},
     gpu::{Gpu, Pipelines},
     graph::{Graph, ViewMemory},
 };
@@ -116,17 +117,19 @@ impl PipelineFiles {
         self.slots[index].loaded.as_ref().map(drop).map_err(Clone::clone)
     }
 
-    pub fn reload(&mut self, pipelines: &mut Pipelines) -> Vec<PipelineError> {
+    pub fn reload(&mut self, pipelines: &mut Pipelines, has_extensions: bool) -> Vec<PipelineError> {
         for slot in self.slots.iter_mut().filter(|slot| slot.watch.has_changed()) {
             slot.watch = Watch::default();
             slot.loaded = Loaded::new(&self.gpu, &slot.path, pipelines, &mut slot.watch);
         }
-        self.slots.iter().filter_map(|slot| slot.loaded.as_ref().err().cloned()).collect()
+        let sound: Vec<_> = self.definitions().collect();
+        let unmet = (0..sound.len()).filter_map(|index| requires::check(&sound, index, has_extensions).err());
+        self.slots.iter().filter_map(|slot| slot.loaded.as_ref().err().cloned()).chain(unmet).collect()
     }
 
     pub fn activate(&mut self, name: &str, source: Source) -> Result<SourceHandle, PipelineError> {
         let failed = |cause: String| PipelineError::Source { pipeline: name.into(), cause };
-        let slot = self.slots.iter_mut().find(|slot| name_of(&slot.path).eq_ignore_ascii_case(name));
+        let slot = self.slots.iter_mut().find(|slot| is_named(&name_of(&slot.path), name));
         let slot = slot.ok_or_else(|| failed("no file of that name is loaded".into()))?;
         source.check(&slot.loaded.as_ref().map_err(Clone::clone)?.definition.parameters).map_err(failed)?;
         Ok(slot.sources.add(source))
@@ -147,17 +150,21 @@ impl PipelineFiles {
     }
 
     pub fn image_exports(&self, memory: &ViewMemory) -> Vec<ImageExport> {
+        let filled =
+            |(name, format): (String, _)| Some(ImageExport { texture: memory.export(&name)?.clone(), name, format });
+        self.declared_images().filter_map(filled).collect()
+    }
+
+    pub fn declared_images(&self) -> impl Iterator<Item = (String, ImageFormat)> {
         let buffers = self.definitions().flat_map(|each| each.file.buffers.iter().map(move |buffer| (each, buffer)));
-        let exports = buffers.filter_map(|(definition, (name, buffer))| {
+        buffers.filter_map(|(definition, (name, buffer))| {
             let format = match buffer.export.as_ref()?.get_ref() {
                 Export::Texture => return None,
                 Export::Png => ImageFormat::Png,
                 Export::Exr => ImageFormat::Exr,
             };
-            let name = definition.qualified(name.get_ref());
-            Some(ImageExport { texture: memory.export(&name)?.clone(), name, format })
-        });
-        exports.collect()
+            Some((definition.qualified(name.get_ref()), format))
+        })
     }
 
     fn definitions(&self) -> impl Iterator<Item = &Definition> {

@@ -27,15 +27,10 @@ impl Sequence {
     ) -> Result<Self, PipelineError> {
         let path = document.beside(image.path.get_ref());
         let failed = |cause: String| document.error(&image.path, format_args!("{}: {cause}", path.display()));
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let files = match name.split_once('#') {
-            None => vec![path.clone()],
-            Some((before, after)) => {
-                let folder = path.with_file_name(".");
-                watch(&folder);
-                numbered(&folder, before, after.trim_start_matches('#')).map_err(|error| failed(error.to_string()))?
-            }
-        };
+        if path.file_name().is_some_and(|name| name.as_encoded_bytes().contains(&b'#')) {
+            watch(&path.with_file_name("."));
+        }
+        let files = files(&path).map_err(|error| failed(error.to_string()))?;
         let first = files.first().ok_or_else(|| failed("no file has such a name, with digits in place of #".into()))?;
         watch(first);
         let shown = (0, upload(gpu, first).map_err(failed)?);
@@ -59,12 +54,15 @@ impl Sequence {
     }
 }
 
-/// The files whose names have a number between `before` and `after`, in the order of the numbers.
-fn numbered(folder: &Path, before: &str, after: &str) -> std::io::Result<Vec<PathBuf>> {
+/// The file itself, or those whose names have a number in place of its `#`, in the order of the numbers.
+pub fn files(path: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let Some((before, after)) = name.split_once('#') else { return Ok(vec![path.into()]) };
+    let after = after.trim_start_matches('#');
     let number =
         |path: &Path| path.file_name()?.to_str()?.strip_prefix(before)?.strip_suffix(after)?.parse::<u64>().ok();
     let mut files = Vec::new();
-    for entry in std::fs::read_dir(folder)? {
+    for entry in std::fs::read_dir(path.with_file_name("."))? {
         let path = entry?.path();
         files.extend(number(&path).map(|number| (number, path)));
     }

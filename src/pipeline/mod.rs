@@ -19,11 +19,12 @@ mod files;
 mod images;
 mod mask;
 mod parameters;
+mod requires;
 mod run;
 mod schema;
 mod source;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use error::PipelineError;
 pub(crate) use files::PipelineFiles;
@@ -49,14 +50,27 @@ pub struct ImageExport {
 }
 
 /// A pipeline's name, which its variables and buffers begin with: its file's stem in lower case, with `_` in place of
-/// all but letters and digits.
+/// spaces and ASCII punctuation.
 ///
 /// ```
 /// assert_eq!(wgpu_ssgi::pipeline::name_of("looks/Height-Fog.toml".as_ref()), "height_fog");
+/// assert_eq!(wgpu_ssgi::pipeline::name_of("Туман 2.toml".as_ref()), "туман_2");
 /// ```
 pub fn name_of(path: &Path) -> String {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    stem.to_ascii_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_")
+    stem.to_lowercase()
+        .replace(|sign: char| sign.is_ascii_punctuation() || sign.is_whitespace() || sign.is_control(), "_")
+}
+
+/// The file at `path`, and the shaders and images that it names if it is a sound pipeline.
+pub fn files_read(path: &Path) -> Vec<PathBuf> {
+    let mut files = vec![path.to_owned()];
+    if let Ok(definition::Definition { document, file, .. }) = definition::Definition::read(path) {
+        files.extend(file.passes.iter().map(|pass| document.beside(pass.shader.get_ref())));
+        let images = file.images.values().map(|image| images::files(&document.beside(image.path.get_ref())));
+        files.extend(images.flatten().flatten());
+    }
+    files
 }
 
 /// Declares a pipeline's console variables, without a GPU. A renderer does that for each view that it renders; this

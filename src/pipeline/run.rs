@@ -18,7 +18,7 @@ use super::{
     source,
 };
 use crate::{
-    cvar::{CvarType, Settings, Value},
+    cvar::{CvarType, Settings, Value, is_named},
     frame::{Extension, Eye, Frame, InjectionPoint, ViewInfo},
     gpu::is_filterable,
     graph::{Buffer, Graph, Look, Texture, TextureDesc},
@@ -130,11 +130,17 @@ impl Run {
     fn start(&self, graph: &mut Graph, mut written: Written) -> Option<Written> {
         let file = &self.definition.file;
         for name in file.requires.iter().filter(|name| file.origin(name.get_ref()) == Some(Origin::Foreign)) {
-            let texture = graph.exposed().iter().rfind(|exposed| exposed.name == *name.get_ref())?.texture;
             let is_read = file.passes.iter().any(|pass| pass.reads.contains(name));
-            if is_read && !is_filterable(texture.desc().format, wgpu::Features::FLOAT32_FILTERABLE) {
+            let is_float = |texture: &Texture| is_filterable(texture.desc().format, wgpu::Features::FLOAT32_FILTERABLE);
+            let found = graph.exposed().iter().rfind(|exposed| is_named(&exposed.name.to_lowercase(), name.get_ref()));
+            let Some(texture) = found.map(|exposed| exposed.texture).filter(|texture| !is_read || is_float(texture))
+            else {
+                let (pipeline, form) = (&self.definition.name, if is_read { " as floats" } else { "" });
+                self.definition
+                    .waiting
+                    .call_once(|| log::warn!("pipeline {pipeline} does not run until a frame has `{name}`{form}"));
                 return None;
-            }
+            };
             written.insert(name.get_ref().clone(), texture);
         }
         for name in file.buffers.iter().filter(|(_, buffer)| buffer.history).map(|(name, _)| name.get_ref()) {
@@ -194,7 +200,8 @@ impl Run {
         let outputs: Vec<_> = declared.writes.get_ref().iter().map(|name| name.get_ref()).map(output).collect();
         let threads = outputs[0].1.size();
 
-        let label = format!("{}/{}", self.definition.name, super::name_of(declared.shader.get_ref().as_ref()));
+        let shader = self.definition.document.beside(declared.shader.get_ref());
+        let label = format!("{}/{}", self.definition.name, super::name_of(&shader));
         let pass = graph.compute(shader_path(&self.definition, index)).label(label);
         let pass = frame.view.bind(pass).read("params", self.params).read("scene", self.scene);
         let pass = inputs.into_iter().fold(pass, |pass, (name, texture)| pass.read(name, texture));

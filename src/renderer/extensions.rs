@@ -21,6 +21,10 @@ impl Extensions {
         ExtensionHandle { _extension: extension }
     }
 
+    pub fn count(&self) -> usize {
+        self.0.iter().filter(|known| known.strong_count() > 0).count()
+    }
+
     /// Those that take part in this frame, in the order in which they run.
     pub fn active(&self, frame: &Frame) -> Vec<Arc<dyn Extension>> {
         let mut active: Vec<_> = self.0.iter().filter_map(Weak::upgrade).filter(|each| each.is_active(frame)).collect();

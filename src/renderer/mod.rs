@@ -35,7 +35,7 @@ use crate::{
     gi::GiExtension,
     gpu::{Gpu, GpuError, Pipelines},
     graph::{Executor, GraphError},
-    pipeline::{FrameContext, ImageExport, PipelineError, PipelineFiles, Source, SourceHandle},
+    pipeline::{FrameContext, ImageExport, ImageFormat, PipelineError, PipelineFiles, Source, SourceHandle},
     scene::{Scene, SceneError},
 };
 
@@ -114,7 +114,8 @@ impl Renderer {
     /// Loads again each pipeline whose files have changed, and returns why any pipeline is not running. When nothing
     /// has changed it only reads the files' dates, so it can be called in every frame.
     pub fn reload_pipelines(&mut self) -> Vec<PipelineError> {
-        self.files.reload(&mut self.executor.pipelines)
+        // One of the extensions is the GI.
+        self.files.reload(&mut self.executor.pipelines, self.extensions.count() > 1)
     }
 
     /// Adds a source to the pipeline of this name until the handle is dropped.
@@ -125,6 +126,11 @@ impl Renderer {
     /// The buffers that pipelines export as images, of those that the view's latest frame filled.
     pub fn image_exports(&self, view: &View) -> Vec<ImageExport> {
         self.files.image_exports(&view.memory)
+    }
+
+    /// The name and format of every buffer that a pipeline may export as an image.
+    pub fn declared_images(&self) -> impl Iterator<Item = (String, ImageFormat)> {
+        self.files.declared_images()
     }
 
     /// Records one frame of `view` into `encoder`. It neither submits nor waits.

@@ -131,6 +131,11 @@ impl View {
         self.last.as_ref().map_or(&self.settings, |last| &last.settings).get(vars::GI_MODE)
     }
 
+    /// Readies the scene for the view's mode, as its next frame would. Returns the mode that will run.
+    pub fn prepare(&mut self, scene: &mut Scene) -> Result<GiMode, RenderError> {
+        Ok(self.prepare_mode(scene)?.0.get(vars::GI_MODE))
+    }
+
     /// What `view.show` could name in the latest frame, besides `final`.
     pub fn buffers(&self) -> impl Iterator<Item = &str> {
         self.buffers.iter().map(|name| &**name)

@@ -12,7 +12,7 @@ use wgpu_ssgi::{
     scene::Scene,
 };
 
-use crate::common::{Builder, camera, gpu, lambert, settings, ssgi};
+use crate::common::{Builder, Rig, camera, gpu, lambert, settings, ssgi};
 
 const SIZE: UVec2 = UVec2::new(64, 36);
 const CENTRE: usize = 18 * 64 + 32;
@@ -213,6 +213,19 @@ fn an_error_names_the_file_and_line() {
         (plain.clone(), storing("result", "vec4f(1.0"), "probe.wgsl:3: "),
         (plain.clone(), storing("result", "nowhere"), "probe.wgsl:3: "),
         (plain.clone(), storing("result", "1u"), "probe.wgsl:3: "),
+        (
+            plain.clone(),
+            storing("result", "vec4f(f32(id.x) * id.y)"),
+            "3: Operation Multiply can't work with `f32` and `u32`",
+        ),
+        (
+            plain.clone(),
+            format!("var<workgroup> big: array<vec4f, 9000>;{}", storing("result", "big[id.x]")),
+            "workgroup memory",
+        ),
+        (probe("requires = ['mask']", ""), fine.clone(), "probe.toml:2: the required `mask` can never be there"),
+        (plain.replace("'probe.wgsl'", r#""looks\tint.wgsl""#), fine.clone(), "probe.toml:7: in double quotes"),
+        (plain.replace("'probe.wgsl'", r#""looks\probe.wgsl""#), fine.clone(), "probe.toml:7: in double quotes"),
         (plain.clone(), nested.into(), "probe.wgsl:7: "),
         (plain.clone(), format!("import package::none::a;\n{}", storing("result", "a")), "probe.wgsl:1: "),
         (plain.clone(), fine.replace("size(1)", "size(64, 64)"), "workgroup size"),
@@ -243,7 +256,7 @@ fn an_error_names_the_file_and_line() {
         let result = Offscreen::new(gpu()).renderer.load_pipeline(&bench.write("probe.toml", pipeline));
         let message = result.map_or_else(|error| error.to_string(), |()| "no error".into());
         println!("{message}");
-        (!message.contains(expected)).then_some((expected, message))
+        (!message.contains(expected) || message.len() > 250).then_some((expected, message))
     });
     assert_eq!(wrong.collect::<Vec<_>>(), []);
 }
@@ -345,4 +358,65 @@ fn the_shipped_tags_fit_the_built_in_scene_and_a_tag_that_fits_nothing_is_named(
     assert_eq!(warnings(&[]), [""; 0]);
     let [warning] = &warnings(&["--set", "outline.tags=knot,bnech"])[..] else { panic!("not one warning") };
     assert!(warning.contains(r#"["bnech"]"#) && warning.contains(r#""bench""#), "{warning}");
+}
+
+#[test]
+fn requiring_a_buffer_that_can_never_be_there_is_an_error() {
+    let mut bench = Bench::with_probe("", "", "vec4f(1.0)");
+    bench.load("other.toml", &probe("priority = 1", ""));
+    let mut errors = |pipeline: String| {
+        // A change of length tells the watch, however soon it comes.
+        let old = std::fs::read(bench.folder.path().join("probe.toml")).unwrap().len();
+        bench.write("probe.toml", &format!("{pipeline}{}", " ".repeat(usize::from(old == pipeline.len()))));
+        bench.offscreen.renderer.reload_pipelines().iter().map(ToString::to_string).collect::<String>()
+    };
+    for (pipeline, cause) in [
+        (probe("requires = ['nobody.result']", ""), "no pipeline named nobody"),
+        (probe("requires = ['gi.rwa']", ""), "the GI has no such buffer"),
+        (probe("requires = ['other.reslut']", ""), "has no buffer `reslut`"),
+        (probe("requires = ['other.result']", ""), "not written before"),
+        (probe("requires = ['probe.result']", ""), "not written before"),
+        (probe("requires = ['gi.raw']", "").replace("after_taa", "after_gbuffer"), "not written before"),
+        (probe("requires = ['gi.age']", "'gi.age'"), "packed in every mode"),
+    ] {
+        let message = errors(pipeline);
+        assert!(message.contains("probe.toml:2: ") && message.contains(cause), "{cause}: {message}");
+    }
+    assert_eq!(errors(probe("requires = ['other.result']\npriority = 2", "")), "");
+
+    let room = Builder::default().room([-1.0; 3], [1.0; 3], lambert([0.5; 3]));
+    let mut rig = Rig::new(room, camera([0.0; 3], [1.0; 3]), [16, 16], "");
+    for mode in ["classic", "screen", "hybrid", "reference"] {
+        rig.set(&format!("gi.mode={mode}")).run(1);
+        let names: Vec<_> = rig.view.buffers().filter(|name| name.contains('.')).collect();
+        assert_eq!(errors(probe(&format!("requires = {names:?}"), "")), "");
+    }
+}
+
+#[test]
+fn workgroup_memory_starts_at_zero() {
+    let mut bench = Bench::new();
+    let count = "var<workgroup> counts: array<f32, 4>;\nfn count(at: u32) -> f32 { counts[at % 4] += 1.0; return counts[0] + counts[1]; }";
+    bench.write("probe.wgsl", &format!("{count}\n{}", storing("result", "vec4f(count(id.x))")));
+    bench.load("probe.toml", &probe("", ""));
+    assert_eq!(bench.probed(), Some(Vec4::ONE));
+}
+
+#[test]
+fn names_in_any_script_stay_apart_and_paths_may_have_backslashes() {
+    let mut bench = Bench::new();
+    std::fs::create_dir(bench.folder.path().join("looks")).unwrap();
+    bench.write("looks/level.wgsl", &storing("result", "vec4f(params.level)"));
+    for name in ["Туман.toml", "дымка.toml", "brücke.toml"] {
+        bench.load(name, &probe("parameters.level.default = 1.0", "").replace("probe.wgsl", r"looks\level.wgsl"));
+    }
+    bench.write("probe.wgsl", &storing("result", "textureLoad(туман_result, id.xy, 0)"));
+    bench.load("probe.toml", &probe("requires = ['туман.result', 'br_cke.result']", "'туман.result'"));
+    bench.frame();
+    ["ТУМАН.level=2", "дымка.level=3", "br_cke.level=4"].into_iter().for_each(|each| bench.set(each));
+    let saved = bench.view.settings.to_toml();
+    bench.view.settings.apply_toml(&saved).unwrap();
+    assert_eq!(bench.probed(), Some(Vec4::splat(2.0)));
+    let level = |name| bench.read(bench.view.memory.export(name).unwrap())[CENTRE].x;
+    assert_eq!(["дымка.result", "brücke.result"].map(level), [3.0, 4.0]);
 }
