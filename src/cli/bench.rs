@@ -35,14 +35,18 @@ pub struct BenchArguments {
 }
 
 pub fn run(arguments: &BenchArguments) -> Result<(), Failure> {
-    let file = arguments.json.as_deref().map(OutputFile::new).transpose()?;
-    let mut modes = Vec::new();
-    for mode in arguments.modes.iter().chain(&arguments.baseline) {
-        if !modes.contains(mode) {
-            modes.push(*mode);
+    arguments.json.as_deref().map(OutputFile::probe).transpose()?;
+    let wanted: Vec<_> = arguments.modes.iter().chain(&arguments.baseline).copied().collect();
+    let mut stage = Stage::for_modes(&arguments.stage, Some(&wanted), !arguments.no_timestamps)?;
+    let file = arguments.json.as_deref().map(|path| stage.inputs.output(path)).transpose()?;
+    let (mut modes, mut baseline) = (Vec::new(), None);
+    for (_, &wanted) in wanted.iter().enumerate().filter(|&(index, mode)| !wanted[..index].contains(mode)) {
+        let mode = stage.running_mode(wanted)?;
+        baseline = if arguments.baseline == Some(wanted) { Some(mode) } else { baseline };
+        if !modes.contains(&mode) {
+            modes.push(mode);
         }
     }
-    let mut stage = Stage::for_modes(&arguments.stage, Some(&modes), !arguments.no_timestamps)?;
     let mut views: Vec<_> = modes.iter().map(|&mode| stage.view(stage.settings.with_mode(mode))).collect();
     let bench = Bench { frames: arguments.frames, sway: !arguments.still, time: arguments.stage.time };
     let figures = bench.run(&mut stage.offscreen, &mut stage.scene, &mut views, report::progress("timing"))?;
@@ -53,14 +57,14 @@ pub fn run(arguments: &BenchArguments) -> Result<(), Failure> {
         let modes: serde_json::Map<_, _> =
             results.iter().map(|(mode, figures)| (mode.to_string(), json!(figures))).collect();
         let all = json!({"adapter": adapter, "size": stage.size.to_array(), "modes": modes});
-        file.write(format!("{all:#}\n").as_bytes())?;
+        file.write(format!("{all:#}\n"))?;
     }
     let camera = if bench.sway { "swaying" } else { "still" };
     report::result(format_args!(
         "{adapter}, {}x{}, {} frames, camera {camera}\n",
         stage.size.x, stage.size.y, bench.frames
     ))?;
-    report::result(table(&results, arguments.baseline, bench.frames))
+    report::result(table(&results, baseline, bench.frames))
 }
 
 /// Each mode's passes, then a row per mode.

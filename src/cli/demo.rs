@@ -14,9 +14,13 @@ const FRAMES: u32 = 32;
 pub fn run(arguments: &StageArguments) -> Result<(), Failure> {
     let quarter = StageArguments { size: (arguments.size / 2).max(UVec2::ONE), ..arguments.clone() };
     let path = unused_path();
-    let file = OutputFile::new(&path)?;
+    OutputFile::probe(&path)?;
     let mut stage = Stage::new(&quarter)?;
-    let mut views = MODES.map(|mode| stage.view(stage.settings.with_mode(mode)));
+    let mut modes = MODES;
+    for mode in &mut modes {
+        *mode = stage.running_mode(*mode)?;
+    }
+    let mut views = modes.map(|mode| stage.view(stage.settings.with_mode(mode)));
     let bench = Bench { frames: FRAMES, sway: false, time: arguments.time };
     let figures = bench.run(&mut stage.offscreen, &mut stage.scene, &mut views, report::progress("rendering"))?;
 
@@ -25,9 +29,11 @@ pub fn run(arguments: &StageArguments) -> Result<(), Failure> {
         let rendered = stage.offscreen.frame(&mut stage.scene, view)?;
         pictures.push(stage.offscreen.read(&rendered.picture)?);
     }
-    file.write_png(&two_by_two(&pictures))?;
-    report::result(table(&MODES.into_iter().zip(figures).collect::<Vec<_>>(), None, FRAMES))?;
-    let [a, b, c, d] = MODES;
+    stage.inputs.output(&path)?.write_png(&two_by_two(&pictures))?;
+    let mut results: Vec<_> = modes.into_iter().zip(figures).collect();
+    results.dedup_by_key(|(mode, _)| *mode);
+    report::result(table(&results, None, FRAMES))?;
+    let [a, b, c, d] = modes;
     report::result(format_args!("\nWrote {}: {a} and {b} above, {c} and {d} below.", path.display()))
 }
 

@@ -5,6 +5,8 @@ mod bench;
 mod compare;
 mod cvars;
 mod demo;
+mod ending;
+mod inputs;
 mod output;
 mod render;
 mod report;
@@ -16,6 +18,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use args::{Arguments, Command};
+pub use ending::Allocator;
 
 /// Why a command ended early.
 #[derive(Debug)]
@@ -35,6 +38,7 @@ impl<E: std::error::Error> From<E> for Failure {
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     report::print_warnings();
+    ending::explain_panics();
     let result = match arguments.command {
         None => view::run(&arguments.view),
         Some(Command::Compare(compare)) => compare::run(&compare),
@@ -42,11 +46,9 @@ pub fn main() -> ExitCode {
         Some(Command::Bench(bench)) => bench::run(&bench),
         Some(Command::Cvars(cvars)) => cvars::run(&cvars),
     };
-    let (message, status) = match result {
-        Ok(()) => return ExitCode::SUCCESS,
-        Err(Failure::Failed(message)) => (message, 1),
-        Err(Failure::Usage(message)) => (message, 2),
-    };
-    report::note(format_args!("error: {message}"));
-    ExitCode::from(status)
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Failed(message)) => ending::fail(message, 1),
+        Err(Failure::Usage(message)) => ending::fail(message, 2),
+    }
 }

@@ -7,7 +7,13 @@ mod sequence;
 
 use std::path::PathBuf;
 
-use super::{Failure, args::StageArguments, output::OutputFile, report, stage::Stage};
+use super::{
+    Failure,
+    args::StageArguments,
+    output::{OutputFile, write_all},
+    report,
+    stage::Stage,
+};
 use crate::{
     cvar::{GiMode, vars},
     pipeline::ImageFormat,
@@ -48,8 +54,9 @@ fn is_progressive(stage: &Stage) -> bool {
 }
 
 fn still(arguments: &RenderArguments, format: ImageFormat) -> Result<(), Failure> {
-    OutputFile::new(&arguments.output)?;
+    OutputFile::probe(&arguments.output)?;
     let mut stage = Stage::new(&arguments.stage)?;
+    pictures::check_paths(&stage, arguments.output.clone())?;
     let mut view = stage.view(stage.settings.clone());
     view.picture_number = Some(0);
     // A moving camera would restart `reference` in every frame.
@@ -65,5 +72,6 @@ fn still(arguments: &RenderArguments, format: ImageFormat) -> Result<(), Failure
     let last = sample(arguments.frames)?;
     let exports = stage.offscreen.renderer.image_exports(&view);
     let pictures = Picture::all_of(last, exports, arguments.output.clone(), format);
-    pictures.iter().try_for_each(|(picture, texture)| picture.save(&stage.offscreen.read(texture)?))
+    let files = pictures.iter().map(|(picture, texture)| picture.encode(&stage.offscreen.read(texture)?));
+    write_all(&files.collect::<Result<Vec<_>, _>>()?)
 }

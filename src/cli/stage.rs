@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use super::{Failure, args::StageArguments, report};
+use super::{Failure, args::StageArguments, ending, inputs::Inputs, report};
 use crate::{
     asset::{self, Asset, Environment, LoadOptions},
     cvar::{GiMode, Settings, vars},
@@ -23,6 +23,7 @@ pub struct Stage {
     pub settings: Settings,
     pub camera: Camera,
     pub size: UVec2,
+    pub inputs: Inputs,
 }
 
 impl Stage {
@@ -43,6 +44,8 @@ impl Stage {
             (arguments.lay_out(modes.unwrap_or(&own_mode)), gpu.join())
         });
         let ((layout, environment), gpu) = (laid_out?, gpu.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+        ending::watch(&gpu);
+        let inputs = Inputs::new(arguments, layout.asset());
         let scene = Scene::upload(&gpu, layout, environment.as_ref())?;
         gpu.check()?;
         let camera = arguments.camera(&scene)?;
@@ -52,7 +55,12 @@ impl Stage {
             return Err(error.into());
         }
         report::scene(&gpu, arguments.size, &scene, &scene.illumination(&settings)?);
-        Ok(Self { offscreen, scene, settings, camera, size: arguments.size })
+        Ok(Self { offscreen, scene, settings, camera, size: arguments.size, inputs })
+    }
+
+    /// The mode that runs when `mode` is asked for. A warning says why if that is another.
+    pub fn running_mode(&mut self, mode: GiMode) -> Result<GiMode, Failure> {
+        Ok(self.view(self.settings.with_mode(mode)).prepare(&mut self.scene)?)
     }
 
     /// A new view from the stage's camera.

@@ -1,8 +1,11 @@
 //! `ssgi` without a command.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
 
-use super::{Failure, args::StageArguments, demo, output::OutputFile, report};
+use super::{Failure, args::StageArguments, demo, ending, inputs::Inputs, output::OutputFile, report};
 use crate::{
     asset::Asset,
     cvar::vars,
@@ -20,6 +23,9 @@ pub fn run(arguments: &StageArguments) -> Result<(), Failure> {
     };
     let (layout, environment) = arguments.lay_out(&[settings.get(vars::GI_MODE)])?;
     let start = |gpu: &Gpu| {
+        ending::watch(gpu);
+        let files = Files { arguments: arguments.clone(), opened: Mutex::default() };
+        files.note(arguments, layout.asset());
         let scene = Scene::upload(gpu, layout, environment.as_ref())?;
         gpu.check()?;
         let camera = arguments.camera(&scene)?;
@@ -29,7 +35,7 @@ pub fn run(arguments: &StageArguments) -> Result<(), Failure> {
         let StageArguments { file, scene: chosen, variant, env, shaders, pipeline, time, .. } = arguments.clone();
         let shader_option = shaders.iter().map(|folder| ("--shaders", folder.clone()));
         Ok(Start {
-            host: Arc::new(Files(arguments.clone())),
+            host: Arc::new(files),
             source: Source { file, scene: chosen, variant, environment: env },
             options: shader_option.chain(pipeline.into_iter().map(|file| ("--pipeline", file))).collect(),
             renderer,
@@ -44,22 +50,38 @@ pub fn run(arguments: &StageArguments) -> Result<(), Failure> {
 }
 
 /// Gives the viewer the loading and writing that the other commands use.
-struct Files(StageArguments);
+struct Files {
+    arguments: StageArguments,
+    /// The files of every scene and sky so far. Settings are not among them: `save` is for writing those again.
+    opened: Mutex<Vec<PathBuf>>,
+}
+
+impl Files {
+    fn note(&self, arguments: &StageArguments, asset: &Asset) {
+        let files = arguments.file.iter().chain(&arguments.env).chain(&asset.files);
+        self.opened.lock().unwrap_or_else(PoisonError::into_inner).extend(files.cloned());
+    }
+
+    fn output(&self, path: &Path) -> Result<OutputFile, Failure> {
+        let opened = self.opened.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        Inputs::of(opened.into_iter().chain(self.arguments.shader_files())).output(path)
+    }
+}
 
 impl Host for Files {
     fn read(&self, source: &Source) -> Result<(Asset, SceneOptions), String> {
         let Source { file, scene, variant, environment } = source.clone();
-        StageArguments { file, scene, variant, env: environment, animation: None, ..self.0.clone() }
-            .load()
-            .map_err(message)
+        let arguments =
+            StageArguments { file, scene, variant, env: environment, animation: None, ..self.arguments.clone() };
+        arguments.load().inspect(|(asset, _)| self.note(&arguments, asset)).map_err(message)
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {
-        OutputFile::new(path).and_then(|file| file.write(bytes)).map_err(message)
+        self.output(path).and_then(|file| file.write(bytes)).map_err(message)
     }
 
     fn write_png(&self, path: &Path, picture: &Pixels) -> Result<(), String> {
-        OutputFile::new(path).and_then(|file| file.write_png(picture)).map_err(message)
+        self.output(path).and_then(|file| file.write_png(picture)).map_err(message)
     }
 }
 

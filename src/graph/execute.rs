@@ -51,10 +51,11 @@ impl Executor {
     fn record(&mut self, graph: &mut Graph<'_>, encoder: &mut wgpu::CommandEncoder) -> Result<(), GraphError> {
         graph.clear_lapsed_exports();
         let plan = graph.plan()?;
+        // Pipelines come first: wgpu reports a texture that does not fit in memory, but a driver's compiler aborts.
+        let keys: Vec<_> = plan.passes.iter().flat_map(|&index| &graph.passes[index].pipelines).collect();
+        let mut pipelines = self.pipelines.get_all(&keys)?.into_iter();
         let objects = self.allocate(graph, &plan, encoder)?;
         let passes: Vec<&Declaration> = plan.passes.iter().map(|&index| &graph.passes[index]).collect();
-        let keys: Vec<_> = passes.iter().flat_map(|pass| &pass.pipelines).collect();
-        let mut pipelines = self.pipelines.get_all(&keys)?.into_iter();
 
         let frame = Resolved { device: &self.device, samplers: &self.samplers, declared: &graph.resources, objects };
         let memory = &mut *graph.memory;

@@ -16,10 +16,7 @@ use winit::{
 };
 
 use super::{Panels, Side, Start, Workbench, screen::Screen, text};
-use crate::{
-    cvar::vars,
-    gpu::{Gpu, GpuError, GpuOptions},
-};
+use crate::gpu::{Gpu, GpuError, GpuOptions};
 
 /// A surface that gives no texture for this long will not come back.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -253,7 +250,7 @@ impl Viewer {
     }
 
     fn update_title(&mut self) {
-        let mode = self.bench.variables.own(Side::A).get(vars::GI_MODE);
+        let mode = self.bench.mode(Side::A);
         let title = format!("ssgi: {}, {mode}", self.bench.source.title().replace(char::is_control, " "));
         if title != self.title {
             self.window.set_title(&title);

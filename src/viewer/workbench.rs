@@ -22,7 +22,7 @@ use super::{
     variables::{Variables, showing_final},
 };
 use crate::{
-    cvar::{CvarError, Settings, vars},
+    cvar::{CvarError, GiMode, Settings, vars},
     gpu::{Gpu, Readback},
     renderer::{RenderError, Renderer, View},
     scene::{Camera, Scene},
@@ -134,6 +134,12 @@ impl Workbench {
     /// The values in force on a side.
     pub fn settings(&self, side: Side) -> Settings {
         self.variables.of(side)
+    }
+
+    /// The mode that a side is set to, or the one that runs in its place.
+    pub(super) fn mode(&self, side: Side) -> GiMode {
+        let asked = self.variables.of(side).get(vars::GI_MODE);
+        self.view(side).filter(|view| view.settings.get(vars::GI_MODE) == asked).map_or(asked, View::running_mode)
     }
 
     /// What to draw for a side: its heat map if it has one, else its picture.

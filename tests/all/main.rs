@@ -5,6 +5,7 @@ mod common;
 mod compare;
 mod extensions;
 mod faults;
+mod files;
 mod gltf;
 mod graph;
 mod library;

@@ -26,6 +26,7 @@ use folder::OutputFolder;
 use session::Session;
 
 const PAGE: &str = "report.html";
+const FIGURES: &str = "report.json";
 const CONFIG: &str = "budget.toml";
 
 #[derive(Debug, clap::Args)]
@@ -76,7 +77,10 @@ pub fn run(arguments: &CompareArguments) -> Result<(), Failure> {
     let modes = candidates::modes(arguments, &settings)?;
     let mut candidates = candidates::with_sweeps(&modes, &arguments.sweep)?;
 
-    let Stage { mut offscreen, mut scene, size, .. } = Stage::new(&shots::opening(&arguments.stage))?;
+    let Stage { mut offscreen, mut scene, size, inputs, .. } = Stage::new(&shots::opening(&arguments.stage))?;
+    for name in [PAGE, FIGURES].into_iter().chain(arguments.budget_ms.map(|_| CONFIG)) {
+        inputs.output(&arguments.output.join(name))?;
+    }
     candidates::require_one_truth(&scene, &settings, &candidates)?;
     let adapter = offscreen.renderer.gpu().name();
     let mut studio = Studio { offscreen: &mut offscreen, scene: &mut scene, size };
@@ -102,9 +106,9 @@ pub fn run(arguments: &CompareArguments) -> Result<(), Failure> {
     let page = results.to_html(&album)?;
     let mut files = album.pngs;
     files.extend(best.as_ref().map(|best| (CONFIG.into(), best.settings.to_toml().into())));
-    files.push(("report.json".into(), format!("{}\n", serde_json::to_string_pretty(&results)?).into()));
+    files.push((FIGURES.into(), format!("{}\n", serde_json::to_string_pretty(&results)?).into()));
     files.push((PAGE.into(), page.into()));
-    folder.write(&files)?;
+    folder.write(&files, &inputs)?;
     let path = |name| arguments.output.join(name).display().to_string();
     let config = best.map_or(String::new(), |_| format!(", and {} for --config", path(CONFIG)));
     report::result(format_args!("{results}\nWrote {}{config}", path(PAGE)))

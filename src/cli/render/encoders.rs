@@ -20,7 +20,8 @@ struct Worker {
 impl Worker {
     fn start() -> Self {
         let (pictures, received) = sync_channel(1);
-        let save = |(picture, texels): (Picture, Pixels)| picture.save(&texels);
+        let save =
+            |(picture, texels): (Picture, Pixels)| picture.encode(&texels).and_then(|(file, bytes)| file.write(bytes));
         Self { pictures, thread: std::thread::spawn(move || received.into_iter().try_for_each(save)) }
     }
 

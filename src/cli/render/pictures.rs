@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Failure, OutputFile};
+use super::{Failure, OutputFile, Stage};
 use crate::{
     gpu::Pixels,
     pipeline::{ImageExport, ImageFormat},
@@ -23,6 +23,17 @@ pub fn format_of(path: &Path) -> Result<ImageFormat, Failure> {
     found.ok_or_else(|| Failure::Usage(format!("the output {} must end in .png or .exr", path.display())))
 }
 
+/// `STEM.PIPELINE.BUFFER.png` or `.exr`.
+fn export_path(path: &Path, name: &str, format: ImageFormat) -> PathBuf {
+    path.with_extension(format!("{name}.{}", extension(format)))
+}
+
+/// Refuses a picture's path if it, or that of an export beside it, must not be written.
+pub fn check_paths(stage: &Stage, path: PathBuf) -> Result<(), Failure> {
+    let exports = stage.offscreen.renderer.declared_images().map(|(name, format)| export_path(&path, &name, format));
+    exports.chain([path.clone()]).try_for_each(|path| stage.inputs.output(&path).map(drop))
+}
+
 /// Where and how to save a texture.
 pub struct Picture {
     pub path: PathBuf,
@@ -31,7 +42,7 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// What pipelines export, beside `path` as `STEM.PIPELINE.BUFFER.png` or `.exr`, and then the frame itself.
+    /// What pipelines export, beside `path`, and then the frame itself.
     pub fn all_of(
         rendered: Rendered,
         exports: Vec<ImageExport>,
@@ -39,8 +50,7 @@ impl Picture {
         format: ImageFormat,
     ) -> Vec<(Self, wgpu::Texture)> {
         let beside = |ImageExport { name, format, texture }| {
-            let path = path.with_extension(format!("{name}.{}", extension(format)));
-            (Self { path, format, pre_exposure: 1.0 }, texture)
+            (Self { path: export_path(&path, &name, format), format, pre_exposure: 1.0 }, texture)
         };
         let mut all: Vec<_> = exports.into_iter().map(beside).collect();
         let texture = if format == ImageFormat::Png { rendered.picture } else { rendered.radiance };
@@ -48,11 +58,13 @@ impl Picture {
         all
     }
 
-    pub fn save(&self, texels: &Pixels) -> Result<(), Failure> {
+    /// The file and its bytes. [`check_paths`] has found that it is no input.
+    pub fn encode(&self, texels: &Pixels) -> Result<(OutputFile, Vec<u8>), Failure> {
         let file = OutputFile::new(&self.path)?;
-        match self.format {
-            ImageFormat::Png => file.write_png(texels),
-            ImageFormat::Exr => file.write_exr(&Radiance::new(texels, self.pre_exposure)),
-        }
+        let bytes = match self.format {
+            ImageFormat::Png => file.png(texels)?,
+            ImageFormat::Exr => file.exr(&Radiance::new(texels, self.pre_exposure))?,
+        };
+        Ok((file, bytes))
     }
 }

@@ -58,8 +58,9 @@ fn range(text: &str) -> Result<Range<u32>, String> {
 
 pub fn run(arguments: &RenderArguments, duration: f64, names: &Numbered, format: ImageFormat) -> Result<(), Failure> {
     let share = arguments.sequence.share(duration)?;
-    OutputFile::new(&names.path(share.start))?;
+    OutputFile::probe(&names.path(share.start))?;
     let mut stage = Stage::new(&arguments.stage)?;
+    share.clone().try_for_each(|number| super::pictures::check_paths(&stage, names.path(number)))?;
     let mut encoders = Encoders::new(stage.offscreen.renderer.gpu());
     let rendered = render(arguments, &mut stage, share, names, format, &mut encoders);
     let saved = encoders.finish();

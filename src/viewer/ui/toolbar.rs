@@ -36,7 +36,7 @@ pub fn show(ui: &mut Ui, panels: &mut Panels, bench: &mut Workbench) {
 }
 
 fn modes(ui: &mut Ui, bench: &mut Workbench) {
-    let present = bench.variables.own(Side::A).get(vars::GI_MODE);
+    let present = bench.mode(Side::A);
     for (key, &mode) in (1..).zip(GiMode::ALL) {
         let response = ui.selectable_label(mode == present, format!("{key} {mode}")).on_hover_ui(|ui| {
             ui.label(mode.summary());
