@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use half::f16;
-use image::{ColorType, ImageReader};
+use image::{ColorType, DynamicImage, ImageReader, Rgb32FImage};
 use wgpu::util::DeviceExt;
 
 use super::{PipelineError, error::Document, schema};
-use crate::gpu::Gpu;
+use crate::{
+    asset::{Environment, load_environment},
+    gpu::Gpu,
+};
 
 /// One or more files, of which only the latest to be shown is on the GPU.
 #[derive(Debug)]
@@ -70,14 +73,23 @@ pub fn files(path: &Path) -> std::io::Result<Vec<PathBuf>> {
     Ok(files.into_iter().map(|(_, path)| path).collect())
 }
 
+/// A Radiance file is read as a sky is, since `image` takes only one of its signatures and orders.
+fn decode(path: &Path) -> Result<DynamicImage, String> {
+    let reader =
+        ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(|error| error.to_string())?;
+    if reader.format() != Some(image::ImageFormat::Hdr) {
+        return reader.decode().map_err(|error| error.to_string());
+    }
+    let Environment { width, height, texels } = load_environment(path).map_err(|error| error.to_string())?;
+    Ok(Rgb32FImage::from_fn(width, height, |x, y| texels[(y * width + x) as usize].into()).into())
+}
+
 /// Values stay as the file has them, so an 8-bit image is sRGB-encoded, as the tone-mapped picture is.
 fn upload(gpu: &Gpu, path: &Path) -> Result<wgpu::Texture, String> {
     if !path.metadata().map_err(|error| error.to_string())?.is_file() {
         return Err("not a regular file".into());
     }
-    let reader =
-        ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(|error| error.to_string())?;
-    let image = reader.decode().map_err(|error| error.to_string())?;
+    let image = decode(path)?;
     let (width, height, limit) = (image.width(), image.height(), gpu.device.limits().max_texture_dimension_2d);
     if width.min(height) == 0 || width.max(height) > limit {
         return Err(format!("it is {width}x{height}; each side must be from 1 to {limit} on this adapter"));

@@ -420,3 +420,12 @@ fn names_in_any_script_stay_apart_and_paths_may_have_backslashes() {
     let level = |name| bench.read(bench.view.memory.export(name).unwrap())[CENTRE].x;
     assert_eq!(["дымка.result", "brücke.result"].map(level), [3.0, 4.0]);
 }
+
+#[test]
+fn an_hdr_image_may_have_the_other_signature() {
+    let mut bench = Bench::new();
+    std::fs::write(bench.folder.path().join("sky.hdr"), b"#?RGBE\n\n+Y 1 +X 1\n\x04\x05\x06\x88").unwrap();
+    bench.write("probe.wgsl", &storing("result", "textureLoad(sky, vec2u(0), 0)"));
+    bench.load("probe.toml", &probe("images.sky.path = 'sky.hdr'", "'sky'"));
+    assert_eq!(bench.probed(), Some(Vec4::new(4.0, 5.0, 6.0, 1.0)));
+}
