@@ -21,6 +21,6 @@ pub use basis::{Basis, BlockFormat};
 pub(crate) use deform::VERTICES_PER_TASK;
 pub use environment::load_environment;
 pub use error::AssetError;
-pub use gltf::{LoadOptions, load, load_bytes};
+pub use gltf::{LoadOptions, Pointers, load, load_bytes};
 pub use model::*;
 pub use pose::Pose;

@@ -12,6 +12,8 @@ pub struct Asset {
     pub images: Vec<Image>,
     pub skins: Vec<Skin>,
     pub animations: Vec<Animation>,
+    /// What the animations drive in materials, lights and cameras.
+    pub pointers: super::Pointers,
     /// Names of the `KHR_materials_variants` variants.
     pub variants: Vec<String>,
     /// Cameras placed in the scene, in the file's order of cameras.
@@ -33,6 +35,8 @@ pub struct Node {
     pub skin: Option<usize>,
     /// Morph weights at rest, one per target of the mesh.
     pub weights: Vec<f32>,
+    /// Its meshes and lights, and those of its descendants, are left out. Cameras and joints are not.
+    pub hidden: bool,
 }
 
 /// A node's place in its parent, in double precision so that far-off scenes keep their detail.
@@ -125,6 +129,7 @@ pub struct Animation {
 
 #[derive(Clone, Debug)]
 pub struct Channel {
+    /// Unused for a [`Property::Pointer`].
     pub node: usize,
     pub property: Property,
     pub interpolation: Interpolation,
@@ -134,12 +139,18 @@ pub struct Channel {
     pub values: Vec<f32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Property {
     Translation,
     Rotation,
     Scale,
     Weights,
+    /// The weight of one morph target.
+    Weight(usize),
+    /// The node is hidden while this is 0.
+    Visibility,
+    /// One of [`Asset::pointers`].
+    Pointer(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

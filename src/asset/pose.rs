@@ -1,14 +1,19 @@
 //! Where the nodes are at one moment.
 
+use std::collections::HashSet;
+
 use glam::{DAffine3, DQuat, DVec3, DVec4};
 
 use super::{Animation, Asset, Channel, Interpolation, Property, Transform};
 
-/// Each node's local transform and morph weights.
+/// Each node's local transform, morph weights and own visibility, and the values of what pointers drive.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pose {
     pub transforms: Vec<Transform>,
     pub weights: Vec<Vec<f32>>,
+    pub hidden: Vec<bool>,
+    /// For each of [`Asset::pointers`]; empty where the file's own value holds.
+    pub values: Vec<Vec<f32>>,
 }
 
 impl Transform {
@@ -28,6 +33,8 @@ impl Asset {
         Pose {
             transforms: self.nodes.iter().map(|node| node.transform).collect(),
             weights: self.nodes.iter().map(|node| node.weights.clone()).collect(),
+            hidden: self.nodes.iter().map(|node| node.hidden).collect(),
+            values: vec![Vec::new(); self.pointers.count()],
         }
     }
 
@@ -40,6 +47,30 @@ impl Asset {
         }
         world
     }
+
+    /// For each node, whether `own` holds for it or for an ancestor, as being hidden does.
+    pub fn inherited(&self, mut own: Vec<bool>) -> Vec<bool> {
+        for (index, node) in self.nodes.iter().enumerate() {
+            own[index] |= node.parent.is_some_and(|parent| own[parent]);
+        }
+        own
+    }
+
+    /// The animations that play unless one is chosen: each that shares no target with an earlier one of them. Blender
+    /// writes one for each object, whereas a character's walk and run drive the same joints.
+    pub fn concurrent_animations(&self) -> Vec<usize> {
+        let mut driven = HashSet::new();
+        let is_free = |&index: &usize| {
+            let targets = self.animations[index].channels.iter().map(|channel| match channel.property {
+                Property::Weight(_) => (channel.node, Property::Weights),
+                property => (channel.node, property),
+            });
+            let is_free = !targets.clone().any(|target| driven.contains(&target));
+            driven.extend(targets.filter(|_| is_free));
+            is_free
+        };
+        (0..self.animations.len()).filter(is_free).collect()
+    }
 }
 
 impl Animation {
@@ -47,15 +78,22 @@ impl Animation {
     pub fn apply(&self, seconds: f32, pose: &mut Pose) {
         for channel in &self.channels {
             let span = Span::at(channel, seconds);
-            let transform = &mut pose.transforms[channel.node];
+            let node = channel.node;
             match channel.property {
-                Property::Translation => transform.translation = span.vector(),
-                Property::Rotation => transform.rotation = span.rotation(),
-                Property::Scale => transform.scale = span.vector(),
+                Property::Translation => pose.transforms[node].translation = span.vector(),
+                Property::Rotation => pose.transforms[node].rotation = span.rotation(),
+                Property::Scale => pose.transforms[node].scale = span.vector(),
                 Property::Weights => {
-                    for (target, weight) in pose.weights[channel.node].iter_mut().enumerate() {
+                    for (target, weight) in pose.weights[node].iter_mut().enumerate() {
                         *weight = span.component(target) as f32;
                     }
+                }
+                Property::Weight(target) => pose.weights[node][target] = span.component(0) as f32,
+                Property::Visibility => pose.hidden[node] = span.component(0) == 0.0,
+                Property::Pointer(index) => {
+                    let width = channel.values.len() / channel.times.len() / channel.interpolation.elements_per_key();
+                    pose.values[index].clear();
+                    pose.values[index].extend((0..width).map(|component| span.component(component) as f32));
                 }
             }
         }

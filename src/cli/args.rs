@@ -62,7 +62,7 @@ pub struct StageArguments {
     /// One of the file's scenes [default: its default scene]
     #[arg(long, value_name = "NAME|INDEX")]
     pub scene: Option<String>,
-    /// One of the file's animations [default: the first]
+    /// One of the file's animations [default: the first, with all that share no target]
     #[arg(long, value_name = "NAME|INDEX")]
     pub animation: Option<String>,
     /// One of the file's material variants

@@ -46,7 +46,7 @@ pub(super) struct FrameStart {
     pub anti_aliased: bool,
     pub traced: Option<TextureDetail>,
     scene_id: u64,
-    scene_revision: u64,
+    scene_revisions: (u64, u64),
 }
 
 impl FrameStart {
@@ -78,7 +78,7 @@ impl FrameStart {
         let traced = |frame: &Self| {
             (
                 frame.info.eye,
-                frame.scene_revision,
+                frame.scene_revisions,
                 frame.frames_per_sample(),
                 frame.settings.get(vars::REFERENCE_SEED),
                 frame.settings.get(vars::REFERENCE_DIRECT_ONLY),
@@ -163,7 +163,7 @@ impl View {
             size: self.size,
             anti_aliased: !progressive && settings.get(vars::AA_MODE) == AaMode::Taa,
             scene_id: scene.id(),
-            scene_revision: scene.revision(),
+            scene_revisions: (scene.revision(), scene.material_revision()),
             settings,
             illumination,
             traced,

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3, Mat4, Vec2, Vec3, camera::rh::proj::directx};
 
-use super::{Layout, SceneError, find};
+use super::{Bounds, Layout, SceneError, find};
 use crate::asset::{self, Lens};
 
 /// The vertical field of view of a camera that the file did not give.
@@ -29,7 +29,7 @@ impl Camera {
     }
 
     /// A camera placed by a node. glTF ignores a camera's scale.
-    fn at_node(world: &DAffine3, lens: Lens) -> Self {
+    pub(super) fn at_node(world: &DAffine3, lens: Lens) -> Self {
         let rotation = rotation_from(world.matrix3.z_axis.normalize_or(DVec3::Z), world.matrix3.y_axis);
         Self { position: world.translation, rotation, lens }
     }
@@ -76,17 +76,21 @@ impl Layout {
 
     /// A camera that sees all of the scene from the front and a little above.
     pub fn framing_camera(&self, aspect: f32) -> Camera {
-        let centre = self.origin() + self.bounds().centre().as_dvec3();
+        self.camera_around(self.bounds(), aspect)
+    }
+
+    pub(super) fn camera_around(&self, bounds: Bounds, aspect: f32) -> Camera {
+        let centre = self.origin() + bounds.centre().as_dvec3();
         let mut camera = Camera::looking_at(FRAMING_DIRECTION, DVec3::ZERO, self.lens(None));
         let tangents = Vec2::new(aspect, 1.0) * (DEFAULT_FOV_DEGREES.to_radians() / 2.0).tan();
         let fit = |corner: Vec3| {
-            let seen = camera.rotation.inverse().as_quat() * (corner - self.bounds().centre());
+            let seen = camera.rotation.inverse().as_quat() * (corner - bounds.centre());
             seen.z + (seen.truncate().abs() / (tangents * FRAMING_FILL)).max_element()
         };
         // What moves may turn any way, so it gets room for its bounding sphere.
         let distance = match self.animation() {
-            Some(_) => self.bounds().radius() / tangents.min_element().atan().sin(),
-            None => self.bounds().corners().map(fit).into_iter().fold(self.bounds().radius(), f32::max),
+            Some(_) => bounds.radius() / tangents.min_element().atan().sin(),
+            None => bounds.corners().map(fit).into_iter().fold(bounds.radius(), f32::max),
         };
         camera.position = centre - camera.forward() * f64::from(distance);
         camera

@@ -6,14 +6,11 @@ use glam::{DVec3, Vec3};
 
 use super::{Scene, SceneError, luminance, sky::SkyKind};
 use crate::{
-    asset::{self, LightKind, Material, Slot},
-    cvar::{Settings, SkyMode, vars},
+    asset::LightKind,
+    cvar::{Settings, vars},
 };
 
-const DAYLIGHT_LUX: f32 = 100_000.0;
 const SUN_COLOR: Vec3 = Vec3::new(1.0, 0.95, 0.87);
-/// Under `sky.mode=auto`, a scene that brings lamps or emitters gets a sky of this share of their light.
-const FILL_SHARE: f32 = 0.03;
 /// Exposure lets white that faces the sun burn out a little. Unlit colours stay at this share of it, and so stay true.
 const UNLIT_UNDER_SUN: f32 = 0.65;
 
@@ -89,26 +86,7 @@ impl Scene {
         let emissive_scale = settings.get(vars::EMISSIVE_SCALE);
         let (emitted, brightest) = self.emission();
         let (emitted, brightest) = (emitted * emissive_scale, brightest * emissive_scale);
-        let own_sun = lights
-            .iter()
-            .filter(|light| light.kind == LightKind::Directional)
-            .map(|sun| luminance(sun.intensity))
-            .reduce(f32::max);
-
-        // Each arm gives the sky, its tint, and the illuminance of a sun to add.
-        let daylight =
-            |lux: f32| (SkyKind::Daylight, Vec3::splat(own_sun.unwrap_or(lux)), own_sun.is_none().then_some(lux));
-        let (sky, tint, sun) = match (settings.get(vars::SKY_MODE), self.skies.map.is_some()) {
-            (SkyMode::Uniform, _) => (SkyKind::Uniform, settings.get(vars::SKY_COLOR), None),
-            (SkyMode::Daylight, _) => daylight(DAYLIGHT_LUX),
-            (SkyMode::Map, false) => return Err(SceneError::NoEnvironment),
-            (_, true) => (SkyKind::Map, Vec3::splat(settings.get(vars::SKY_SCALE)), None),
-            _ if own_sun.is_some() => daylight(0.0),
-            _ if !self.asset.lights.is_empty() || (emitted > 0.0 && self.emitters_are_lamps()) => {
-                (SkyKind::Uniform, Vec3::splat(FILL_SHARE * (self.white_under(&lights) + emitted)), None)
-            }
-            _ => daylight(if emitted > 0.0 { PI * (brightest / 2.0).min(1.0) } else { PI }),
-        };
+        let (sky, tint, sun) = self.choose_sky(settings, &lights, self.white_under(&lights) + emitted)?;
         lights.extend(sun.map(|lux| added_sun(settings, lux)));
 
         let map = self.skies.get(sky);
@@ -134,23 +112,8 @@ impl Scene {
         })
     }
 
-    /// Emitters in a file with a camera are its lamps. Without one they are parts of a model, which needs light; so are
-    /// faint emissive textures on something that the cameras see from outside.
-    fn emitters_are_lamps(&self) -> bool {
-        let is_lamp = |material: &Material| {
-            let textured = material.textures[Slot::Emissive as usize].is_some();
-            material.emissive.max_element() > if textured { 1.0 } else { 0.0 }
-        };
-        let is_inside = |camera: &asset::Camera| {
-            let position = (self.world[camera.node].translation - self.origin()).as_vec3();
-            position.clamp(self.bounds().min, self.bounds().max) == position
-        };
-        let cameras = &self.asset.cameras;
-        !cameras.is_empty() && (self.asset.materials.iter().any(is_lamp) || cameras.iter().any(is_inside))
-    }
-
     fn own_lights(&self, scale: f32) -> Vec<PlacedLight> {
-        let placed = self.asset.lights.iter().map(|light| PlacedLight {
+        let placed = self.asset.lights.iter().filter(|light| !self.hidden[light.node]).map(|light| PlacedLight {
             kind: light.kind,
             position: (self.world[light.node].translation - self.origin()).as_vec3(),
             direction: -self.world[light.node].matrix3.z_axis.normalize_or(DVec3::Z).as_vec3(),

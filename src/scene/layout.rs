@@ -1,23 +1,28 @@
 //! Where everything in a scene stands. It needs no GPU.
 
 use std::{
+    collections::BTreeSet,
     ops::Range,
-    sync::atomic::{AtomicU64, Ordering},
+    sync::{
+        OnceLock,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
 
 use super::{
     Bounds, SceneError, find,
+    own_light::Verdict,
     shapes::{Shape, shapes},
     trace::PendingTrees,
 };
-use crate::asset::{Asset, Environment, Pose, Transform, Vertex};
+use crate::asset::{Asset, Environment, Pose, Property, Transform, Vertex};
 
 /// What to choose from an asset, each by name or index.
 #[derive(Clone, Debug, Default)]
 pub struct SceneOptions {
-    /// `None` plays the first, if there is one.
+    /// `None` plays [`Asset::concurrent_animations`].
     pub animation: Option<String>,
     /// A `KHR_materials_variants` variant.
     pub variant: Option<String>,
@@ -34,9 +39,10 @@ pub(super) struct Instance {
     /// From the node's space to render space.
     pub transform: Affine3A,
     pub previous: Affine3A,
-    /// In render space.
+    /// In render space. Empty while it is hidden, so that every view culls it.
     pub bounds: Bounds,
-    /// Animated, deformed, or moved at some time by the caller.
+    pub hidden: bool,
+    /// Animated, deformed, faded, or moved at some time by the caller.
     pub movable: bool,
 }
 
@@ -60,6 +66,13 @@ pub struct Layout {
     /// The runs of instances that share a material and a shape, sorted by both.
     batches: Vec<Range<usize>>,
     pub(super) world: Vec<DAffine3>,
+    /// For each node, whether it or an ancestor is hidden.
+    pub(super) hidden: Vec<bool>,
+    /// For each material, whether an animation may change how much light passes it.
+    pub(super) fading: Vec<bool>,
+    /// The materials that have changed since they were last sent to the GPU.
+    pub(super) changed_materials: BTreeSet<usize>,
+    pub(super) own_light: OnceLock<Verdict>,
     pub(super) pending_trees: Option<PendingTrees>,
     origin: DVec3,
     bounds: Bounds,
@@ -69,7 +82,9 @@ pub struct Layout {
     /// For each node, whether it or an ancestor has been animated or moved.
     node_moves: Vec<bool>,
     pose: Pose,
-    animation: Option<usize>,
+    /// The values of the pose that the asset's materials, lights and cameras have.
+    applied: Vec<Vec<f32>>,
+    playing: Vec<usize>,
     /// The pose has changed since the last placing.
     posed: bool,
     /// The last placing moved something, so the next must bring its velocity back to zero.
@@ -77,6 +92,7 @@ pub struct Layout {
     id: u64,
     revision: u64,
     static_revision: u64,
+    material_revision: u64,
 }
 
 impl Layout {
@@ -84,22 +100,32 @@ impl Layout {
     pub fn new(asset: Asset, options: &SceneOptions) -> Result<Self, SceneError> {
         puffin::profile_function!();
         let variant = options.variant.as_ref().map(|name| find("variant", name, asset.variants.iter())).transpose()?;
-        let animation = match &options.animation {
-            Some(name) => Some(find("animation", name, asset.animations.iter().map(|each| &each.name))?),
-            None => (!asset.animations.is_empty()).then_some(0),
+        let playing = match &options.animation {
+            Some(name) => vec![find("animation", name, asset.animations.iter().map(|each| &each.name))?],
+            None => asset.concurrent_animations(),
         };
-        let (shapes, placed) = shapes(&asset)?;
+        let pose = asset.rest_pose();
+        let channels = asset.animations.iter().flat_map(|animation| &animation.channels);
+        let switched: Vec<_> =
+            channels.filter(|each| each.property == Property::Visibility).map(|each| each.node).collect();
+        let mut never_shown = pose.hidden.clone();
+        switched.iter().for_each(|&node| never_shown[node] = false);
+        let mut fading = vec![false; asset.materials.len()];
+        asset.pointers.fading(&asset.materials).for_each(|material| fading[material] = true);
+        let (shapes, placed) = shapes(&asset, &asset.inherited(never_shown))?;
         let instance = |(node, shape): (usize, usize)| {
             let source = shapes[shape].source(&asset);
             let chosen = source.variant_materials.iter().find(|&&(each, _)| Some(each) == variant);
+            let material = chosen.map_or(source.material, |&(_, material)| material);
             Instance {
                 node,
                 shape,
-                material: chosen.map_or(source.material, |&(_, material)| material),
+                material,
+                hidden: false,
                 transform: Affine3A::IDENTITY,
                 previous: Affine3A::IDENTITY,
                 bounds: Bounds::EMPTY,
-                movable: shapes[shape].deformed_by.is_some(),
+                movable: shapes[shape].deformed_by.is_some() || fading[material],
             }
         };
         let mut instances: Vec<_> = placed.into_iter().map(instance).collect();
@@ -109,25 +135,32 @@ impl Layout {
 
         let mut layout = Self {
             world: Vec::new(),
+            hidden: Vec::new(),
+            changed_materials: BTreeSet::new(),
+            own_light: OnceLock::new(),
             pending_trees: None,
             origin: DVec3::ZERO,
             bounds: Bounds::EMPTY,
             static_bounds: Bounds::EMPTY,
             movers: Vec::new(),
             node_moves: vec![false; asset.nodes.len()],
-            pose: asset.rest_pose(),
-            animation: None,
+            applied: pose.values.clone(),
+            playing: Vec::new(),
             posed: false,
             moving: false,
             id: new_revision(),
             revision: new_revision(),
             static_revision: new_revision(),
+            material_revision: new_revision(),
+            pose,
+            fading,
             asset,
             shapes,
             instances,
             batches,
         };
-        layout.play(animation);
+        layout.make_movable(switched);
+        layout.play_together(playing);
         layout.place(true, |_, _, _| {});
         layout.origin = layout.bounds.centre().as_dvec3();
         layout.place(true, |_, _, _| {});
@@ -139,29 +172,51 @@ impl Layout {
         &self.asset
     }
 
-    /// The index of the animation that plays.
+    /// The index of the animation that plays, or of the first if several do.
     pub fn animation(&self) -> Option<usize> {
-        self.animation
+        self.playing.first().copied()
+    }
+
+    /// The indices of the animations that play.
+    pub fn animations(&self) -> &[usize] {
+        &self.playing
+    }
+
+    /// The seconds after which they repeat: those of the longest.
+    pub fn duration(&self) -> f64 {
+        self.playing.iter().map(|&index| f64::from(self.asset.animations[index].duration)).fold(0.0, f64::max)
     }
 
     /// Switches to the start of another animation, or to the rest pose.
     pub fn play(&mut self, animation: Option<usize>) {
-        self.animation = animation.filter(|&index| index < self.asset.animations.len());
-        self.pose = self.asset.rest_pose();
-        self.posed = true;
-        let channels = self.animation.iter().flat_map(|&index| &self.asset.animations[index].channels);
-        self.make_movable(channels.map(|channel| channel.node).collect::<Vec<_>>());
+        self.play_together(animation);
+    }
+
+    /// The same for several, on one timeline. Where they share a target, the last wins.
+    pub fn play_together(&mut self, animations: impl IntoIterator<Item = usize>) {
+        self.playing = animations.into_iter().filter(|&index| index < self.asset.animations.len()).collect();
+        (self.pose, self.posed, self.own_light) = (self.asset.rest_pose(), true, OnceLock::new());
+        let channels = self.playing.iter().flat_map(|&index| &self.asset.animations[index].channels);
+        let of_nodes = channels.filter(|channel| !matches!(channel.property, Property::Pointer(_)));
+        self.make_movable(of_nodes.map(|channel| channel.node).collect::<Vec<_>>());
         self.set_time(0.0);
     }
 
-    /// Poses the scene at a time of its animation, which repeats.
+    /// Poses the scene at a time of its animations, which repeat.
     pub fn set_time(&mut self, seconds: f64) {
-        if let Some(animation) = self.animation.map(|index| &self.asset.animations[index]) {
-            let duration = f64::from(animation.duration);
-            let within = if seconds > duration && duration > 0.0 { seconds % duration } else { seconds };
-            animation.apply(within as f32, &mut self.pose);
+        let duration = self.duration();
+        let within = if seconds > duration && duration > 0.0 { seconds % duration } else { seconds };
+        for &index in &self.playing {
+            self.asset.animations[index].apply(within as f32, &mut self.pose);
             self.posed = true;
         }
+    }
+
+    /// The pose at a time within the animations.
+    pub(super) fn pose_at(&self, seconds: f32) -> Pose {
+        let mut pose = self.pose.clone();
+        self.playing.iter().for_each(|&index| self.asset.animations[index].apply(seconds, &mut pose));
+        pose
     }
 
     /// Moves a node within its parent, with its meshes, lights, cameras and children.
@@ -179,11 +234,14 @@ impl Layout {
 
     /// Sets a light's colour times its intensity.
     pub fn set_light(&mut self, light: usize, intensity: Vec3) -> Result<(), SceneError> {
-        let light = item("light", &mut self.asset.lights, light)?;
+        let slot = item("light", &mut self.asset.lights, light)?;
         if !intensity.is_finite() {
             return Err(SceneError::NotFinite("intensity"));
         }
-        light.intensity = intensity;
+        slot.intensity = intensity;
+        if self.own_light.get().is_some_and(|verdict| verdict.is_outshone_by(light, intensity)) {
+            self.own_light.take();
+        }
         Ok(())
     }
 
@@ -207,9 +265,14 @@ impl Layout {
         self.id
     }
 
-    /// Changes whenever geometry moves.
+    /// Changes whenever geometry moves, appears, vanishes or fades.
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    /// Changes whenever a material does.
+    pub fn material_revision(&self) -> u64 {
+        self.material_revision
     }
 
     /// Changes when geometry that had never moved starts to.
@@ -227,12 +290,13 @@ impl Layout {
         self.batches.iter().map(|batch| (&self.instances[batch.start], batch.clone()))
     }
 
-    /// The indices of the instances that emit light, and their emission.
+    /// The indices of the shown instances that emit light, and their emission.
     pub(super) fn emitting(&self) -> impl Iterator<Item = (usize, Vec3)> {
         let batches = self.batches().map(|(first, batch)| (batch, self.asset.materials[first.material].emissive));
         batches
             .filter(|(_, emissive)| emissive.max_element() > 0.0)
             .flat_map(|(batch, emissive)| batch.map(move |index| (index, emissive)))
+            .filter(|&(index, _)| !self.instances[index].hidden)
     }
 
     /// Whether [`Layout::place`] would change anything.
@@ -245,7 +309,8 @@ impl Layout {
     pub(super) fn place(&mut self, cut: bool, deformed: impl Fn(&Shape, &[Vertex], Option<&[Vec3]>)) -> Range<usize> {
         puffin::profile_function!();
         self.world = self.asset.world_transforms(&self.pose);
-        let mut moved = false;
+        self.hidden = self.asset.inherited(self.pose.hidden.clone());
+        let mut moved = self.follow_pointers();
         for shape in &mut self.shapes {
             if let Some(node) = shape.deformed_by {
                 let vertices = self.asset.deform(node, shape.source(&self.asset), &self.pose, &self.world);
@@ -269,17 +334,34 @@ impl Layout {
         chosen.first().zip(chosen.last()).map_or(0..0, |(&first, &last)| first..last + 1)
     }
 
-    /// Returns whether it moved.
+    /// Brings materials, lights and cameras to the pose. Returns whether that may change a shadow.
+    fn follow_pointers(&mut self) -> bool {
+        let Asset { pointers, materials, lights, cameras, .. } = &mut self.asset;
+        let changed = pointers.apply(&self.applied, &self.pose.values, (materials, lights, cameras));
+        self.applied.clone_from(&self.pose.values);
+        if !changed.is_empty() {
+            self.material_revision = new_revision();
+        }
+        self.changed_materials.extend(&changed);
+        changed.iter().any(|&material| self.fading[material])
+    }
+
+    /// Returns whether it moved, appeared or vanished.
     fn place_instance(&mut self, index: usize, cut: bool) -> bool {
+        let transform = self.transform_of(&self.instances[index], &self.world);
         let instance = &mut self.instances[index];
         let shape = &self.shapes[instance.shape];
-        let world = self.asset.drawn_transform(instance.node, shape.source(&self.asset), &self.world);
-        let transform =
-            Affine3A::from_mat3_translation(world.matrix3.as_mat3(), (world.translation - self.origin).as_vec3());
         let before = std::mem::replace(&mut instance.transform, transform);
         instance.previous = if cut { transform } else { before };
-        instance.bounds = shape.bounds.transformed(&transform);
-        transform != before
+        let was_hidden = std::mem::replace(&mut instance.hidden, self.hidden[instance.node]);
+        instance.bounds = if instance.hidden { Bounds::EMPTY } else { shape.bounds.transformed(&transform) };
+        transform != before || instance.hidden != was_hidden
+    }
+
+    /// From an instance's space to render space, with the nodes at `world`.
+    pub(super) fn transform_of(&self, instance: &Instance, world: &[DAffine3]) -> Affine3A {
+        let world = self.asset.drawn_transform(instance.node, self.shapes[instance.shape].source(&self.asset), world);
+        Affine3A::from_mat3_translation(world.matrix3.as_mat3(), (world.translation - self.origin).as_vec3())
     }
 
     /// Lists the movable instances, and bounds the others.
@@ -296,9 +378,7 @@ impl Layout {
         if !is_new {
             return;
         }
-        for (index, node) in self.asset.nodes.iter().enumerate() {
-            self.node_moves[index] |= node.parent.is_some_and(|parent| self.node_moves[parent]);
-        }
+        self.node_moves = self.asset.inherited(std::mem::take(&mut self.node_moves));
         for instance in self.instances.iter_mut().filter(|each| self.node_moves[each.node] && !each.movable) {
             instance.movable = true;
             self.static_revision = new_revision();

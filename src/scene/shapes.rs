@@ -49,12 +49,13 @@ impl Shape {
 /// A node, and a shape that it draws.
 pub(super) type Placed = (usize, usize);
 
-/// The shapes, and where each is drawn.
-pub(super) fn shapes(asset: &Asset) -> Result<(Vec<Shape>, Vec<Placed>), SceneError> {
+/// The shapes, and where each is drawn. Nodes that are `never_shown` draw none.
+pub(super) fn shapes(asset: &Asset, never_shown: &[bool]) -> Result<(Vec<Shape>, Vec<Placed>), SceneError> {
     let (mut shapes, mut placed) = (Vec::new(), Vec::new());
     let mut known = HashMap::new();
     let (mut vertex_count, mut index_count) = (0, 0);
-    for (node, mesh) in asset.nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.mesh?))) {
+    let shown = asset.nodes.iter().enumerate().filter(|&(index, _)| !never_shown[index]);
+    for (node, mesh) in shown.filter_map(|(index, node)| Some((index, node.mesh?))) {
         for (primitive, source) in asset.meshes[mesh].primitives.iter().enumerate() {
             let deformed_by = asset.deforms(node, source).then_some(node);
             let shape = *known.entry((mesh, primitive, deformed_by)).or_insert_with(|| {

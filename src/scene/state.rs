@@ -110,5 +110,6 @@ impl Scene {
             let offset = changed.start * (bytes.len() / changed.len());
             gpu.queue.write_buffer(&self.instance_buffer, offset as u64, &bytes);
         }
+        std::mem::take(&mut self.layout.changed_materials).into_iter().for_each(|index| self.send_material(index));
     }
 }

@@ -24,8 +24,10 @@ impl Workbench {
                 navigator.fov_degrees().into_iter().for_each(|fov| option("--fov", fov.to_string()));
             }
         }
-        if let Some(index) = self.scene.animation() {
+        if let &[index] = self.scene.animations() {
             option("--animation", selector(asset.animations.iter().map(|each| &each.name), index));
+        }
+        if self.scene.animation().is_some() {
             option("--time", format!("{:.4}", self.time));
         }
         self.source.scene.iter().for_each(|scene| option("--scene", scene.clone()));

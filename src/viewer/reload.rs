@@ -32,10 +32,10 @@ impl Workbench {
 
     fn show(&mut self, scene: Scene, source: Source) -> String {
         let same_file = (&source.file, &source.scene) == (&self.source.file, &self.source.scene);
-        let animation = self.scene.animation();
+        let animations = self.scene.animations().to_vec();
         (self.scene, self.source, self.turned_own_sun) = (scene, source, false);
         if same_file {
-            self.scene.play(animation);
+            self.scene.play_together(animations);
         } else {
             (self.time, self.home) = (0.0, self.scene.default_camera(self.aspect()));
             self.look_from(self.home);

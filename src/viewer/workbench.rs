@@ -253,8 +253,8 @@ impl Workbench {
     }
 
     fn advance(&mut self, seconds: f64) {
-        let duration = self.scene.animation().map(|index| f64::from(self.scene.asset().animations[index].duration));
-        if let Some(duration) = duration.filter(|&duration| duration > 0.0 && self.playing && !self.is_tracing()) {
+        let duration = self.scene.duration();
+        if duration > 0.0 && self.playing && !self.is_tracing() {
             self.seek((self.time + seconds).rem_euclid(duration));
         }
         self.scene.advance();

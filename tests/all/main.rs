@@ -1,5 +1,7 @@
 //! Every test that needs a GPU or the program, in one binary. A missing adapter fails them.
 
+mod animation;
+mod auto_light;
 mod cli;
 mod common;
 mod compare;

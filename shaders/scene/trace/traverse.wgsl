@@ -161,7 +161,8 @@ fn meet_triangle(ray: TreeRay, row: u32, instance: u32, mode: u32, hit: ptr<func
     }
     @if(holes) if (head.w & HAS_HOLES) != 0u {
         var coverage = bitcast<f32>(bvh[row + 1u].w);
-        if (mode & BLURRED) == 0u {
+        // An animated coverage is stored as negative.
+        if (mode & BLURRED) == 0u || coverage < 0.0 {
             coverage = coverage_at(found);
         }
         // A triangle that was split is in several leaves, and must draw the same number in each.

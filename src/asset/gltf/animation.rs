@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use gltf::json::animation as json;
-use gltf::json::validation::Checked::Valid;
+use gltf::json::{Index, animation as json};
 
 use super::accessor::Accessor;
 use super::document::{Document, lookup, name_of};
 use super::nodes::Nodes;
+use super::pointers;
 use super::repair::NO_INDEX;
 use crate::asset::error::{Context, Result, bail, ensure};
 use crate::asset::{Animation, Channel, Interpolation, Property, limits};
@@ -22,13 +22,15 @@ struct Plan<'a> {
     values: Accessor<'a>,
 }
 
-pub fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Animation>> {
+pub fn read(document: &Document, nodes: &Nodes, pointers: &mut pointers::Builder) -> Result<Vec<Animation>> {
     let mut plans = Vec::new();
     for (animation, json) in document.root.animations.iter().enumerate() {
         for (index, channel) in json.channels.iter().enumerate() {
             let place = format!("animation {animation}, channel {index}");
             plans.extend(
-                Plan::new(document, nodes, animation, channel).at(&place)?.map(|plan| (animation, place, plan)),
+                Plan::new(document, nodes, pointers, (animation, index), channel)
+                    .at(&place)?
+                    .map(|plan| (animation, place, plan)),
             );
         }
     }
@@ -48,32 +50,82 @@ pub fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Animation>> {
     Ok(animations)
 }
 
-impl<'a> Plan<'a> {
-    /// `None` for a channel that moves nothing in the scene, or whose target an extension defines.
-    fn new(document: &'a Document, nodes: &Nodes, animation: usize, json: &json::Channel) -> Result<Option<Self>> {
-        let target = json.target.node.value();
-        if target == NO_INDEX {
-            return Ok(None);
-        }
-        let Some(placement) = lookup(&nodes.placements, target, "node")? else { return Ok(None) };
+/// What a channel drives.
+struct Target {
+    nodes: Range<usize>,
+    property: Property,
+    /// The components of an element, and the elements of a key.
+    width: usize,
+    elements: usize,
+}
+
+impl Target {
+    /// `path` is what follows the node in a pointer. `None` if that moves nothing in the scene.
+    fn in_node(nodes: &Nodes, node: usize, path: &str) -> Result<Option<Self>> {
+        let Some(placement) = lookup(&nodes.placements, node, "node")? else { return Ok(None) };
         let (itself, drawers) = (placement.node..placement.node + 1, placement.drawers.clone());
         let morph_targets = nodes.list[drawers.clone()].first().map_or(0, |node| node.weights.len());
-        let (property, nodes, width, elements) = match json.target.path {
-            Valid(json::Property::Translation) => (Property::Translation, itself, 3, 1),
-            Valid(json::Property::Rotation) => (Property::Rotation, itself, 4, 1),
-            Valid(json::Property::Scale) => (Property::Scale, itself, 3, 1),
-            Valid(json::Property::MorphTargetWeights) if morph_targets > 0 => {
-                (Property::Weights, drawers, 1, morph_targets)
-            }
+        let one_weight = path.strip_prefix("weights/").and_then(|target| target.parse().ok());
+        let (property, nodes, width, elements) = match (path, one_weight) {
+            ("translation", _) => (Property::Translation, itself, 3, 1),
+            ("rotation", _) => (Property::Rotation, itself, 4, 1),
+            ("scale", _) => (Property::Scale, itself, 3, 1),
+            ("extensions/KHR_node_visibility/visible", _) => (Property::Visibility, itself, 1, 1),
+            ("weights", _) if morph_targets > 0 => (Property::Weights, drawers, 1, morph_targets),
+            (_, Some(target)) if target < morph_targets => (Property::Weight(target), drawers, 1, 1),
             _ => return Ok(None),
         };
-        let keys = lookup(&document.root.animations[animation].samplers, json.sampler.value(), "sampler")?;
+        Ok(Some(Self { nodes, property, width, elements }))
+    }
+
+    fn at_pointer(
+        document: &Document,
+        nodes: &Nodes,
+        pointers: &mut pointers::Builder,
+        pointer: &str,
+        values: Index<gltf::json::Accessor>,
+    ) -> Result<Option<Self>> {
+        let in_node = pointer.strip_prefix("/nodes/").and_then(|rest| rest.split_once('/'));
+        if let Some((Ok(node), path)) = in_node.map(|(node, path)| (node.parse(), path)) {
+            return Self::in_node(nodes, node, path);
+        }
+        let width = Accessor::new(document, values, &[1, 2, 3, 4])?.width;
+        let number = pointers.number(document, pointer, width)?;
+        Ok(number.map(|number| Self { nodes: 0..1, property: Property::Pointer(number), width, elements: 1 }))
+    }
+}
+
+impl<'a> Plan<'a> {
+    /// `None` for a channel that changes nothing in the scene.
+    fn new(
+        document: &'a Document,
+        nodes: &Nodes,
+        pointers: &mut pointers::Builder,
+        (animation, channel): (usize, usize),
+        json: &json::Channel,
+    ) -> Result<Option<Self>> {
+        let keys = || lookup(&document.root.animations[animation].samplers, json.sampler.value(), "sampler");
+        let written = &document.source["animations"][animation]["channels"][channel]["target"];
+        let target =
+            match (written["extensions"]["KHR_animation_pointer"]["pointer"].as_str(), json.target.node.value()) {
+                (Some(pointer), _) => {
+                    let target = Target::at_pointer(document, nodes, pointers, pointer, keys()?.output);
+                    document.tolerate(target.at(format_args!("animation pointer {pointer}")), "it is skipped").flatten()
+                }
+                (None, NO_INDEX) => None,
+                (None, node) => Target::in_node(nodes, node, written["path"].as_str().unwrap_or_default())?,
+            };
+        let Some(Target { nodes, property, width, elements }) = target else { return Ok(None) };
+        let keys = keys()?;
         let pointer = format!("/animations/{animation}/samplers/{}/interpolation", json.sampler);
         let interpolation = match document.known(keys.interpolation, pointer, "an interpolation")? {
             json::Interpolation::Step => Interpolation::Step,
             json::Interpolation::Linear => Interpolation::Linear,
             json::Interpolation::CubicSpline => Interpolation::CubicSpline,
         };
+        // A switch has nothing between its keys, whatever the file says.
+        let is_switch = property == Property::Visibility && interpolation == Interpolation::Linear;
+        let interpolation = if is_switch { Interpolation::Step } else { interpolation };
         let (times, values) =
             (Accessor::new(document, keys.input, &[1])?, Accessor::new(document, keys.output, &[width])?);
         let needed = times.count * elements * interpolation.elements_per_key();

@@ -9,7 +9,8 @@ use super::nodes::Nodes;
 use crate::asset::error::{Context, Result, bail, ensure};
 use crate::asset::{Camera, Lens};
 
-pub fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Camera>> {
+/// Each with its index in the file.
+pub fn read(document: &Document, nodes: &Nodes) -> Result<Vec<(usize, Camera)>> {
     let mut placed: Vec<_> =
         nodes.shown(document.root).filter_map(|(json, node)| Some((json.camera?.value(), node))).collect();
     placed.sort_by_key(|&(index, _)| index);
@@ -20,13 +21,13 @@ pub fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Camera>> {
             let name = name_or_index(&[name_of(&json.name), &nodes.list[node].name], index);
             // Each node that places the camera gets a copy.
             document.budget.claim::<u8>(name.len() as u64).at(format_args!("camera {index}"))?;
-            cameras.push(Camera { name, node, lens });
+            cameras.push((index, Camera { name, node, lens }));
         }
     }
     Ok(cameras)
 }
 
-fn lens(json: &camera::Camera) -> Result<Lens> {
+pub fn lens(json: &camera::Camera) -> Result<Lens> {
     match (&json.perspective, &json.orthographic) {
         (&Some(Perspective { yfov, znear, .. }), _) => {
             ensure!(yfov > 0.0 && yfov < PI, "a field of view of {yfov} radians is out of range");

@@ -65,6 +65,11 @@ impl Materials {
         Ok(Binding { material, variants, uv_sets, normal_map_uv })
     }
 
+    /// The file's index of each material in use.
+    pub fn sources(&self) -> impl Iterator<Item = Option<usize>> {
+        self.keys.keys().iter().map(|&(index, _)| index)
+    }
+
     /// Takes the decoded [`Self::images`], and drops the textures whose image failed.
     pub fn finish(mut self, decoded: Vec<Option<Image>>) -> (Vec<Material>, Vec<Image>) {
         let mut images = Vec::new();
@@ -107,6 +112,17 @@ fn tangent_uv(material: &Material) -> Option<usize> {
     let slots = [Slot::Normal, Slot::ClearcoatNormal, Slot::Anisotropy];
     let map = slots.into_iter().find_map(|slot| material.textures[slot as usize]);
     map.map(|map| map.uv_set.into()).or((material.anisotropy > 0.0).then_some(0))
+}
+
+/// `loaded` with the factors and texture transforms of `json`, which an animation has changed.
+pub fn reread(json: &json::Material, loaded: &Material) -> Result<Material> {
+    let mut material = Material { textures: loaded.textures, ..factors(json)? };
+    for (slot, info) in textures(json)? {
+        if let Some(texture) = &mut material.textures[slot as usize] {
+            texture.transform = info.transform()?;
+        }
+    }
+    Ok(material)
 }
 
 /// The file's `KHR_materials_variants` variants.

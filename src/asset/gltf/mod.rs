@@ -18,6 +18,7 @@ mod meshopt;
 mod mikktspace;
 mod nodes;
 mod numbering;
+mod pointers;
 mod primitive;
 mod repair;
 mod shading_frames;
@@ -34,6 +35,7 @@ use super::{Asset, files};
 use document::Document;
 use material::Materials;
 use nodes::Nodes;
+pub use pointers::Pointers;
 
 /// Choices that change what is loaded.
 #[derive(Clone, Debug, Default)]
@@ -57,7 +59,9 @@ pub fn load_bytes(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) ->
     let mut materials = Materials::default();
     let plans = mesh::plan(&document, nodes.meshes.keys(), &mut materials)?;
     let encoded = images::fetch(&document, materials.images.keys())?;
-    let animations = animation::read(&document, &nodes)?;
+    let (cameras, lights) = (camera::read(&document, &nodes)?, light::read(&document, &nodes)?);
+    let mut pointers = pointers::Builder::new(materials.sources(), &cameras, &lights);
+    let animations = animation::read(&document, &nodes, &mut pointers)?;
     let (meshes, images) = rayon::join(|| mesh::decode(&document, &plans), || images::decode(&document, encoded));
     let (materials, images) = materials.finish(images);
 
@@ -67,8 +71,9 @@ pub fn load_bytes(bytes: &[u8], folder: Option<&Path>, options: &LoadOptions) ->
         images,
         animations,
         skins: skin::read(&document, &nodes)?,
-        cameras: camera::read(&document, &nodes)?,
-        lights: light::read(&document, &nodes)?,
+        pointers: pointers.finish(),
+        cameras: cameras.into_iter().map(|(_, camera)| camera).collect(),
+        lights: lights.into_iter().map(|(_, light)| light).collect(),
         variants: material::variants(document.root).iter().map(|variant| variant.name.clone()).collect(),
         nodes: nodes.list,
         files: document.files.clone(),

@@ -55,6 +55,7 @@ impl Nodes {
             name: name_of(&json.name).into(),
             parent: member.parent.and_then(|parent| self.placements[parent].as_ref()).map(|parent| parent.node),
             transform: transform::read(document, member.index)?,
+            hidden: document.source["nodes"][member.index]["extensions"]["KHR_node_visibility"]["visible"] == false,
             ..Node::default()
         });
         let drawers = match json.mesh.filter(|_| member.shown) {

@@ -44,6 +44,15 @@ impl Reference {
         Ok(Self::new(info.index.value(), info.tex_coord, transform))
     }
 
+    pub fn transform(&self) -> Result<Affine2> {
+        let json = &self.transform;
+        // The angle is counter-clockwise in the image, where v points down.
+        let transform =
+            Affine2::from_scale_angle_translation(json.scale.0.into(), -json.rotation.0, json.offset.0.into());
+        ensure!(transform.is_finite(), "its transform is not finite");
+        Ok(transform)
+    }
+
     fn new(texture: usize, uv_set: u32, transform: Option<TextureTransform>) -> Self {
         let transform = transform.unwrap_or_default();
         Self { texture, uv_set: transform.tex_coord.unwrap_or(uv_set), transform }
@@ -78,10 +87,7 @@ pub fn read(
     let Some(slot) = uv_sets.iter().position(|&set| set == info.uv_set) else {
         bail!("TEXCOORD_{} would be a third UV set on one primitive", info.uv_set)
     };
-    let json = &info.transform;
-    // The angle is counter-clockwise in the image, where v points down.
-    let transform = Affine2::from_scale_angle_translation(json.scale.0.into(), -json.rotation.0, json.offset.0.into());
-    ensure!(transform.is_finite(), "its transform is not finite");
+    let transform = info.transform()?;
     let sampler = sampler.map(read_sampler).unwrap_or_default();
     Ok(TextureUse { image: number_image(image), uv_set: slot as u8, transform, sampler })
 }

@@ -9,6 +9,7 @@ mod images;
 mod materials;
 mod motion;
 mod mutation;
+mod pointers;
 mod scenes;
 mod skies;
 mod uastc;

@@ -96,7 +96,7 @@ impl Bvh {
         let placed = self.separate.iter().flat_map(|(start, group)| group.iter().map(move |&index| (*start, index)));
         let (boxes, leaves): (Vec<Aabb>, Vec<Leaf>) = placed
             .map(|(start, index)| (start, index, &scene.instances[index], scene.instances[index].transform.inverse()))
-            .filter(|(.., inverse)| inverse.is_finite())
+            .filter(|(.., instance, inverse)| !instance.hidden && inverse.is_finite())
             .map(|(start, index, instance, inverse)| {
                 (Aabb::new(instance.bounds.min.into(), instance.bounds.max.into()), leaf(inverse, start, index as u32))
             })

@@ -1,6 +1,6 @@
 //! The emissive triangles, with a table that picks one by its power.
 
-use glam::{Mat3A, UVec4, Vec3A};
+use glam::{Mat3A, UVec4, Vec3, Vec3A};
 
 use crate::{
     gpu::pack,
@@ -22,9 +22,9 @@ pub(super) struct Emitters {
     pub count: u32,
     /// The sum of area times luminance.
     pub power: f32,
-    /// Each emitting instance's [`stretch`], and the scene's revision, when the table was built.
-    stretches: Vec<Mat3A>,
-    revision: u64,
+    /// Each emitting instance with its emission and [`stretch`], and the scene's revisions, when the table was built.
+    sources: Vec<(usize, Vec3, Mat3A)>,
+    revisions: (u64, u64),
 }
 
 impl Emitters {
@@ -53,18 +53,20 @@ impl Emitters {
             buffer,
             count: emitters.len() as u32,
             power: powers.iter().copied().map(f64::from).sum::<f64>() as f32,
-            stretches: scene.emitting().map(|(index, _)| stretch(scene, index)).collect(),
-            revision: scene.revision(),
+            sources: scene.emitting().map(|(index, emissive)| (index, emissive, stretch(scene, index))).collect(),
+            revisions: (scene.revision(), scene.material_revision()),
         }
     }
 
     /// The table holds areas and no positions, so an emitter that only moves or turns leaves it valid.
     pub fn is_stale(&self, scene: &Scene) -> bool {
-        self.revision != scene.revision()
-            && scene.emitting().zip(&self.stretches).any(|((index, _), &built)| {
-                differs(stretch(scene, index), built)
-                    || scene.shapes[scene.instances[index].shape].deformed_by.is_some()
-            })
+        let has_changed = |((index, emissive), built): ((usize, Vec3), &(usize, Vec3, Mat3A))| {
+            (index, emissive) != (built.0, built.1)
+                || differs(stretch(scene, index), built.2)
+                || scene.shapes[scene.instances[index].shape].deformed_by.is_some()
+        };
+        self.revisions != (scene.revision(), scene.material_revision())
+            && (scene.emitting().count() != self.sources.len() || scene.emitting().zip(&self.sources).any(has_changed))
     }
 }
 

@@ -12,7 +12,8 @@ impl Layout {
     pub fn distance_along(&self, from: DVec3, direction: DVec3) -> Option<f32> {
         let ray = Ray::new_inf((from - self.origin()).as_vec3().into(), direction.normalize().as_vec3().into());
         let crossed = self.instances.par_iter().enumerate().filter(|(_, instance)| {
-            Aabb::new(instance.bounds.min.into(), instance.bounds.max.into()).intersect_ray(&ray).is_finite()
+            !instance.hidden
+                && Aabb::new(instance.bounds.min.into(), instance.bounds.max.into()).intersect_ray(&ray).is_finite()
         });
         let distances = crossed.flat_map_iter(|(index, instance)| {
             self.triangles(index, instance.transform)

@@ -34,6 +34,9 @@ const MOST_COPIED_TRIANGLES: usize = 500_000;
 /// The tree of a deformed shape is refitted until it is this many times as loose as when it was built.
 const MOST_LOOSENING: f32 = 2.0;
 
+/// As a triangle's mean opacity: it is animated, so rays ask the material.
+const VARYING_OPACITY: f32 = -1.0;
+
 /// The merged tree, and each other with the instances that share it.
 pub type Trees = (Tree, Vec<(Tree, Vec<usize>)>);
 
@@ -138,7 +141,11 @@ impl Soup {
                 | u32::from(transform.matrix3.determinant() < 0.0) << 2;
             scene.triangles(index, transform).map(move |(points, [i, j, k])| {
                 let corners = [i, j, k].map(|index| &vertices[(index - shape.first_vertex) as usize]);
-                let opacity = mean_opacity(&scene.asset, material, corners);
+                let opacity = if scene.fading[instance.material] {
+                    VARYING_OPACITY
+                } else {
+                    mean_opacity(&scene.asset, material, corners)
+                };
                 let mut leaf = [[0, 0, 0, flags], [0, 0, 0, opacity.to_bits()], [0; 4], [i, j, k, index as u32]];
                 (place_leaf(&mut leaf, points), leaf)
             })

@@ -5,6 +5,8 @@ use egui::{ComboBox, Slider, Ui};
 use super::dialog::Dialog;
 use crate::viewer::{Source, Workbench};
 
+const TOGETHER: &str = "all that share no target";
+
 pub fn show(ui: &mut Ui, bench: &mut Workbench, dialog: &mut Dialog) {
     ui.spacing_mut().slider_width = 160.0;
     ui.add(egui::Label::new(egui::RichText::new(bench.source.title()).strong()).truncate());
@@ -70,13 +72,19 @@ fn camera(ui: &mut Ui, bench: &mut Workbench) {
 }
 
 fn animation(ui: &mut Ui, bench: &mut Workbench) {
-    let names: Vec<_> = bench.scene.asset().animations.iter().map(|animation| animation.name.as_str()).collect();
-    if let Some(index) = pick(ui, "Animation", &names, bench.scene.animation(), "none") {
-        bench.scene.play(Some(index));
+    let animations = &bench.scene.asset().animations;
+    let (count, alone) = (animations.len(), bench.scene.animation().filter(|_| bench.scene.animations().len() == 1));
+    let names = animations.iter().map(|animation| animation.name.as_str());
+    let names: Vec<_> = names.chain((count > 1).then_some(TOGETHER)).collect();
+    if let Some(index) = pick(ui, "Animation", &names, alone, TOGETHER) {
+        let chosen = if index < count { vec![index] } else { bench.scene.asset().concurrent_animations() };
+        bench.scene.play_together(chosen);
         bench.seek(0.0);
     }
-    let Some(index) = bench.scene.animation() else { return };
-    let (mut time, duration) = (bench.time, f64::from(bench.scene.asset().animations[index].duration));
+    if bench.scene.animation().is_none() {
+        return;
+    }
+    let (mut time, duration) = (bench.time, bench.scene.duration());
     let slider = Slider::new(&mut time, 0.0..=duration).suffix(" s").clamping(egui::SliderClamping::Edits);
     if field(ui, "Time", |ui| ui.add(slider.custom_formatter(|time, _| format!("{time:.2}")))).changed() {
         bench.playing = false;
