@@ -63,6 +63,10 @@ fn a_scene_without_useful_light_opens_well_lit() {
         ("a faint LED", with_screen(0.03, 1.0)),
         ("a bright LED", with_screen(0.01, 5000.0)),
         ("a screen", with_screen(0.6, 300.0)),
+        (
+            "a screen before a backdrop",
+            with_screen(0.6, 300.0).block([-4.0, 0.0, -2.1], [4.0, 3.0, -2.0], lambert([0.5; 3])),
+        ),
         ("a lamp that is off", product().lamp([0.0, 2.0, 1.0], 0.0)),
         ("a lamp of tiny range", ranged(product().lamp([0.0, 0.5, 0.02], 20.0), 0.1)),
         ("a feeble indicator lamp", product().lamp([0.0, 0.5, 0.01], 0.001)),
@@ -95,6 +99,10 @@ fn a_scene_that_its_own_lights_light_is_not_drowned() {
         ("moonlight", with_screen(0.03, 1000.0).sun([0.0, -1.0, 0.0], 0.1)),
         ("a room lit by bounces", uplight(20.0)),
         ("the same in other units", uplight(0.001)),
+        (
+            "a room with a box at its open side",
+            uplight(20.0).block([-0.8, 0.0, 0.5], [0.8, 1.2, 1.2], lambert([0.5; 3])),
+        ),
         ("a room with a tiny bulb", alcove().block([0.0, 1.5, 0.0], [0.005, 1.505, 0.005], glowing(1e5))),
         ("nothing but emitters", Builder::default().block([-0.5; 3], [0.5; 3], glowing(1.0))),
     ] {

@@ -43,8 +43,9 @@ impl Enough {
     }
 }
 
-/// A place is a room if its surfaces see less of the sky than this.
-const MOST_SKY_IN_A_ROOM: f32 = 0.35;
+/// A place is a room if this share of what is seen has a roof over it, or if walls stop this share of its bounces.
+const ROOFED: f32 = 0.4;
+const WALLED: f32 = 0.65;
 /// In the open, it takes one of these shares of what is seen: under bright lamps, such as a spot light's pool; under any
 /// lamps; or under anything, which a screen that lights the table before it does not reach.
 const BRIGHTLY_LIT: f32 = 0.04;
@@ -185,7 +186,9 @@ impl Survey<'_> {
             self.obstacles.distance(point.place, along.normalize_or(point.normal), f32::INFINITY)
         };
         let walls: Vec<f32> = points.par_iter().enumerate().filter_map(bounce).collect();
-        if walls.len() as f32 > (1.0 - MOST_SKY_IN_A_ROOM) * count {
+        let is_roofed = |point: &&Hit| self.obstacles.distance(point.place, Vec3::Y, f32::INFINITY).is_some();
+        let roofed = points.par_iter().filter(is_roofed).count();
+        if roofed as f32 > ROOFED * count || walls.len() as f32 > WALLED * count {
             // A ray crosses a sphere in 4/3 of its radius on average.
             let radius = 0.75 * walls.iter().sum::<f32>() / walls.len() as f32;
             let lux = self.sources.flux(radius) / (4.0 * PI * radius * radius);
