@@ -12,7 +12,7 @@ const SEARCHED_SIDE: u32 = 16;
 const BLURRING_ROUGHNESS: f32 = 0.12;
 
 /// The least roughness of the material's specular lobes; 1 if it has none.
-fn least_roughness(asset: &Asset, material: &Material) -> f32 {
+pub(super) fn least_roughness(asset: &Asset, material: &Material) -> f32 {
     let range = |slot: Slot, channel: usize| {
         let Some(map) = material.textures[slot as usize] else { return (1.0, 1.0) };
         let image = &asset.images[map.image];

@@ -5,8 +5,8 @@ use std::ops::{Deref, DerefMut};
 use glam::{Affine3A, Mat4, Vec4};
 
 use super::{
-    Layout, SceneError, SceneOptions, geometry::Geometry, layout::Instance, materials::Materials, sky::Skies,
-    trace::Traceable, upload::create_buffer,
+    Layout, SceneError, SceneOptions, geometry::Geometry, gloss::least_roughness, layout::Instance,
+    materials::Materials, sky::Skies, trace::Traceable, upload::create_buffer,
 };
 use crate::{
     asset::{Asset, Environment},
@@ -110,6 +110,10 @@ impl Scene {
             let offset = changed.start * (bytes.len() / changed.len());
             gpu.queue.write_buffer(&self.instance_buffer, offset as u64, &bytes);
         }
-        std::mem::take(&mut self.layout.changed_materials).into_iter().for_each(|index| self.send_material(index));
+        for index in std::mem::take(&mut self.layout.changed_materials) {
+            self.send_material(index);
+            let roughness = least_roughness(&self.asset, &self.asset.materials[index]);
+            self.materials.smoothest = self.materials.smoothest.min(roughness);
+        }
     }
 }

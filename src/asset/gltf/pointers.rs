@@ -108,7 +108,7 @@ impl Pointers {
                 let Material { alpha, transmission, .. } = materials[index];
                 drives(&["transmission"])
                     || (alpha != Alpha::Opaque && drives(&["baseColor", "diffuse", "alphaCutoff"]))
-                    || (transmission > 0.0 && drives(&["pbrMetallicRoughness", "volume"]))
+                    || (transmission > 0.0 && drives(&["pbrMetallicRoughness", "KHR_materials_"]))
             })
         })
     }

@@ -31,9 +31,12 @@ fn ktx2_stays_compressed_unless_it_lacks_mips_or_whole_blocks_or_is_a_mask() {
 fn only_images_in_use_are_read_once_for_each_encoding() {
     let mut file = File::textured(&png());
     file.push("images", json!({"uri": "missing.png"}));
-    let (used, occlusion) = (json!({"index": 0}), json!({"index": file.push("textures", json!({"source": 1}))}));
+    file.push("textures", json!({"source": 1}));
+    let used = json!({"index": 0});
     let core = json!({"baseColorTexture": used});
-    file.material(json!({"pbrMetallicRoughness": core, "emissiveTexture": used, "normalTexture": used, "occlusionTexture": occlusion}));
+    file.material(
+        json!({"pbrMetallicRoughness": core, "emissiveTexture": used, "normalTexture": used, "occlusionTexture": used}),
+    );
     let asset = file.load();
     assert_eq!(asset.images.iter().map(|image| image.srgb).collect::<Vec<_>>(), [true, false]);
     assert!(asset.warnings.is_empty());
