@@ -159,6 +159,28 @@ def with_cloth(source: Path, folder: Path, side: int) -> Path:
     return document.save()
 
 
+def with_ball(source: Path, folder: Path, camera: str, radius: float, distance: float, material: Json) -> Path:
+    """Puts a ball of 16,384 triangles before a camera."""
+    document = Document(source, folder)
+    rings, sectors = 64, 128
+    grid = np.meshgrid(np.linspace(0, 2 * np.pi, sectors + 1), np.linspace(0, np.pi, rings + 1))
+    turn, drop = (each.ravel() for each in grid)
+    points = np.stack([np.sin(drop) * np.cos(turn), np.cos(drop), np.sin(drop) * np.sin(turn)], 1).astype("<f4")
+    corners = (np.arange(rings)[:, None] * (sectors + 1) + np.arange(sectors)).reshape(-1, 1)
+    faces = (corners + [0, 1, sectors + 2, 0, sectors + 2, sectors + 1]).astype("<u4")
+    ends = {"min": [-1] * 3, "max": [1] * 3}
+    vectors = document.add_accessor(points.tobytes(), type="VEC3", componentType=FLOAT, count=len(points), **ends)
+    primitive = {
+        "attributes": {"POSITION": vectors, "NORMAL": vectors},
+        "indices": document.add_accessor(faces.tobytes(), type="SCALAR", componentType=UNSIGNED_INT, count=faces.size),
+        "material": document.append("materials", material),
+    }
+    mesh = document.append("meshes", {"primitives": [primitive]})
+    ball = document.append("nodes", {"mesh": mesh, "translation": [0, 0, -distance], "scale": [radius] * 3})
+    next(node for node in document.root["nodes"] if node.get("name") == camera)["children"] = [ball]
+    return document.save()
+
+
 def every(source: Path, scratch: Path) -> dict[str, Path]:
     """The forms with more geometry, by name."""
     return {

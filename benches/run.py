@@ -12,6 +12,7 @@ from pathlib import Path
 
 import accuracy
 import cases
+import materials
 import modes
 import play
 import reference
@@ -28,6 +29,7 @@ SECTIONS: dict[str, Section] = {
     "modes": modes.run,
     "play": play.run,
     "cases": cases.run,
+    "materials": materials.run,
     "errors": accuracy.run,
     "settling": settling.run,
     "reference": reference.run,

@@ -17,7 +17,7 @@ STARTS = 3
 # Enough for medians with a still camera.
 STILL_FRAMES = 24
 # The passes that draw triangles or serve those that do, by the start of their names.
-RASTER_PASSES = ("gbuffer", "shadows/", "translucency")
+RASTER_PASSES = ("gbuffer", "shadows/", "layers/")
 SIZES = (ULTRA_HD, (7680, 4320))
 SMALL = (320, 180)
 IMPOSSIBLE_SIZE = (100_000, 100_000)
