@@ -15,6 +15,7 @@ import package::passes::{
     light_tiles::{BATCH, HAND, TILE, cull_batch, deal_hand, light_in_hand, measure_tile, reaching},
 };
 import package::scene::{
+    background::behind_scene,
     lights::lighting,
     shadows::{LEAST_LIT_ROUGHNESS, lamp_light, may_light, shadowed_light, sun_light},
     sun_disc::sun_in_view,
@@ -82,7 +83,7 @@ fn main(
         radiance += tile_lamps(thread, tile.xy, depth, surface, position, flat_normal, to_eye);
     }
     if is_sky(depth) {
-        radiance = sky_radiance(-to_eye, 0.0) + sun_in_view(-to_eye);
+        radiance = behind_scene(id.xy, -to_eye, sky_radiance(-to_eye, 0.0) + sun_in_view(-to_eye));
     }
     if all(id.xy < view.size) {
         textureStore(lit, pixel, vec4f(storable(radiance), alpha));

@@ -11,6 +11,8 @@ struct Params {
     frames: u32,
     open_air: f32,
     grey_card: f32,
+    // The exposure stays as it is once it has metered this many frames.
+    most_metered: u32,
 }
 
 struct Metered {
@@ -18,6 +20,7 @@ struct Metered {
     scale: f32,
     // The exposure of radiance, in stops, as the eye has adapted so far.
     stops: f32,
+    frames: u32,
 }
 
 var<uniform> params: Params;
@@ -70,7 +73,8 @@ fn main(@builtin(local_invocation_index) thread: u32) {
 
     if thread == 0u {
         let wanted = log2(KEY * view.pre_exposure) - log_mean;
-        if mean > 1e-7 {
+        if mean > 1e-7 && metered.frames < params.most_metered {
+            metered.frames++;
             metered.stops = mix(metered.stops, wanted, clamp(2.0 - f32(params.frames) / SETTLING_FRAMES, ADAPTATION, 1.0));
         }
         metered.scale = exp2(metered.stops * f32(params.automatic)) * params.gain / view.pre_exposure;

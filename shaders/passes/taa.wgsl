@@ -6,13 +6,15 @@ import package::common::{
     math::storable,
     packing::round_to_half,
     samplers::linear_sampler,
-    view::{camera_motion, is_sky, view, view_position},
+    view::{camera_motion, is_sky, turn_to_view, turn_to_world, view, view_position},
 };
 import package::gi::moments::{Moments, clip_history, deviation_of, mean_of, with_sample};
 
 struct Params {
     // How many frames the history holds.
     frames: u32,
+    // The cosine and sine of the angle by which the sky has turned about +Y since the last frame.
+    sky_turned: vec2f,
 }
 
 var<uniform> params: Params;
@@ -59,6 +61,16 @@ fn history_around(point: vec2f, spacing: vec2f, size: vec2f) -> vec3f {
         + tap(point - turned, size)).rgb;
 }
 
+// Where a point of the sky was before the sky turned.
+fn sky_before(position: vec3f) -> vec3f {
+    @if(!turning_sky) return position;
+    @if(turning_sky) {
+        let now = turn_to_world(position);
+        let level = mat2x2f(params.sky_turned, vec2f(-params.sky_turned.y, params.sky_turned.x)) * now.xz;
+        return turn_to_view(vec3f(level.x, now.y, level.y));
+    }
+}
+
 // The motion of the nearest surface around a pixel, so that a silhouette moves with its object.
 fn edge_motion(pixel: vec2i) -> vec2f {
     var nearest = pixel;
@@ -73,7 +85,7 @@ fn edge_motion(pixel: vec2i) -> vec2f {
     let position = view_position(point, depth);
     // The sky has no motion of its own in the GBuffer, but a blended surface before it has.
     let drawn = load_motion(nearest, position);
-    return select(drawn, camera_motion(point, position), is_sky(depth) && all(drawn == vec2f(0.0)));
+    return select(drawn, camera_motion(point, sky_before(position)), is_sky(depth) && all(drawn == vec2f(0.0)));
 }
 
 @compute @workgroup_size(16, 16)

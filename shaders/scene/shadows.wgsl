@@ -92,6 +92,10 @@ fn sun_visibility(sun: u32, position: vec3f, lift: vec3f) -> vec3f {
             break;
         }
     }
+    // The stage's floor reaches beyond the widest map, which holds every caster.
+    @if(has_floor) if max(abs(device.x), abs(device.y)) > 1.0 - 2.0 * FILTER_REACH * shadows.sun_tiles.w {
+        return vec3f(1.0);
+    }
     device.z = saturate(device.z + shadows.sun_slack);
     var visibility = vec3f(filter_shadow(sun_shadows, shadows.sun_tiles, tile, device));
     @if(tinted) visibility *= tint_at(sun_nearest, sun_stopped, shadows.sun_tiles, tile, device);

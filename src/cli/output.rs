@@ -41,9 +41,10 @@ impl OutputFile {
         write_all(&[(self, bytes)])
     }
 
-    /// Writes a finished picture as PNG.
+    /// Writes a finished picture as PNG, with alpha if it has any.
     pub fn write_png(self, picture: &Pixels) -> Result<(), Failure> {
-        let bytes = self.png(picture)?;
+        let is_opaque = picture.bytes.as_chunks::<4>().0.iter().all(|&[.., alpha]| alpha == u8::MAX);
+        let bytes = if is_opaque { self.png(picture) } else { self.transparent_png(picture) }?;
         self.write(bytes)
     }
 
@@ -51,6 +52,23 @@ impl OutputFile {
     pub fn png(&self, picture: &Pixels) -> Result<Vec<u8>, Failure> {
         let colors: Vec<u8> = picture.bytes.as_chunks::<4>().0.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
         self.encode(&colors, picture.size, ExtendedColorType::Rgb8, ImageFormat::Png)
+    }
+
+    /// Encodes a premultiplied picture with the straight alpha of PNG.
+    pub fn transparent_png(&self, picture: &Pixels) -> Result<Vec<u8>, Failure> {
+        let straight = |&[r, g, b, alpha]: &[u8; 4]| {
+            let [r, g, b] = [r, g, b].map(|value| (255.0 * f32::from(value) / f32::from(alpha.max(1))).round() as u8);
+            [r, g, b, alpha]
+        };
+        let colors: Vec<u8> = picture.bytes.as_chunks::<4>().0.iter().flat_map(straight).collect();
+        self.encode(&colors, picture.size, ExtendedColorType::Rgba8, ImageFormat::Png)
+    }
+
+    /// Encodes pre-exposed, premultiplied radiance as OpenEXR, whose alpha is premultiplied too.
+    pub fn transparent_exr(&self, radiance: &Pixels, pre_exposure: f32) -> Result<Vec<u8>, Failure> {
+        let mut texels = radiance.to_floats().unwrap_or_default();
+        texels.iter_mut().for_each(|texel| *texel = (texel.truncate() / pre_exposure).extend(texel.w));
+        self.encode(bytemuck::cast_slice(&texels), radiance.size, ExtendedColorType::Rgba32F, ImageFormat::OpenExr)
     }
 
     /// Encodes radiance as OpenEXR with 32-bit floats.

@@ -104,6 +104,22 @@ choices! {
         Map = "map",
     }
 
+    /// What the scene stands on.
+    FloorMode {
+        Off = "off",
+        /// A surface that takes light and bounces it.
+        Solid = "solid",
+        /// Only the scene's shadows and reflection, over the background.
+        Catcher = "catcher",
+    }
+
+    /// What the camera sees behind the scene.
+    BackgroundMode {
+        Sky = "sky",
+        Backdrop = "backdrop",
+        Transparent = "transparent",
+    }
+
     /// Anti-aliasing.
     AaMode {
         Taa = "taa",

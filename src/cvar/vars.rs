@@ -115,6 +115,10 @@ cvars! {
     SKY_COLOR "sky.color": Vec3 as "cd/m²" = |_| Vec3::ONE;
     /// Multiplies the sky map.
     SKY_SCALE "sky.scale": f32 [Float 0.0 to 1e9] = |_| 1.0;
+    /// Turns the sky map about +Y, from +Z towards +X, with its light and its sun.
+    SKY_ROTATION "sky.rotation": f32 [Float -360.0 to 360.0] as "degrees" = |_| 0.0;
+    /// Blurs the sky where the camera sees it, by a Gaussian of this deviation. Light and reflections stay sharp.
+    SKY_BLUR "sky.blur": f32 [Float 0.0 to 30.0] as "degrees" = |_| 0.0;
     /// Compass direction of the added sun, from +Z towards +X.
     SUN_AZIMUTH "sun.azimuth": f32 [Float -360.0 to 360.0] as "degrees" = |_| 50.0;
     /// Height of the added sun above the horizon.
@@ -126,12 +130,37 @@ cvars! {
     /// Side of a sun's shadow cascade. A lamp's cube face has half of it, or less when there are many.
     SHADOW_SIZE "shadow.size": u32 [Int 128 to 4096] as "texels" = |_| 2048;
 
+    /// A floor under the scene: a `solid` one, or a `catcher` that shows only the scene's shadows and reflection.
+    FLOOR "stage.floor": FloorMode = |_| FloorMode::Off;
+    /// The solid floor's base colour: linear, up to 1.
+    FLOOR_COLOR "stage.floor_color": Vec3 = |_| Vec3::splat(0.5);
+    /// How blurred the floor's reflections are.
+    FLOOR_ROUGHNESS "stage.floor_roughness": f32 [Float 0.0 to 1.0] = |_| 0.5;
+    /// The share of light that the floor reflects head on. 0 is matte, 0.04 paint, and 1 a mirror.
+    FLOOR_REFLECTANCE "stage.floor_reflectance": f32 [Float 0.0 to 1.0] = |_| 0.04;
+    /// The floor's radius, in radii of the scene. A catcher fades out over the outer half.
+    FLOOR_RADIUS "stage.floor_radius": f32 [Float 0.5 to 1000.0] = |_| 100.0;
+    /// The floor's height above the scene's lowest point.
+    FLOOR_OFFSET "stage.floor_offset": f32 [Float -1e6 to 1e6] as "m" = |_| 0.0;
+    /// What the camera sees behind the scene. The sky lights the scene all the same.
+    BACKGROUND "stage.background": BackgroundMode = |_| BackgroundMode::Sky;
+    /// The backdrop's colour: linear, up to 1. Exposure, white balance and the tone curve leave it as it is.
+    BACKDROP_COLOR "stage.backdrop_color": Vec3 = |_| Vec3::ONE;
+    /// Turns the scene once in this much of its time, under a sky that stays. 0 is off, and less turns it clockwise.
+    TURNTABLE "stage.turntable": f32 [Float -86400.0 to 86400.0] as "s" = |_| 0.0;
+
     /// Anti-aliasing.
     AA_MODE "aa.mode": AaMode = |_| AaMode::Taa;
     /// Fits the exposure to the picture. Without it, 1 cd/m² is white at a bias of 0.
     EXPOSURE_AUTO "exposure.auto": bool = |_| true;
+    /// Holds the automatic exposure where it is. A new view first meters for 24 frames, and a sequence at its start.
+    EXPOSURE_LOCK "exposure.lock": bool = |_| false;
     /// Brightens the picture.
     EXPOSURE_BIAS "exposure.bias": f32 [Float -40.0 to 40.0] as "stops" = |_| 0.0;
+    /// White balance: light of this colour temperature shows as neutral. Less makes the picture bluer.
+    WHITE_TEMPERATURE "white.temperature": f32 [Float 2000.0 to 15000.0] as "K" = |_| 6504.0;
+    /// How green the light that shows as neutral is. More makes the picture more magenta.
+    WHITE_TINT "white.tint": f32 [Float -1.0 to 1.0] = |_| 0.0;
     /// The share of each pixel's light that spreads as glare. 0 turns bloom off.
     BLOOM "bloom.strength": f32 [Float 0.0 to 1.0] = |_| 0.03;
     /// The tone curve: Khronos PBR Neutral, AgX or ACES.

@@ -27,7 +27,9 @@ pub(super) fn import(graph: &mut Graph, frame: &HostFrame, info: ViewInfo) -> (I
     let ambient = match frame.ambient {
         AmbientLight::Estimated => Ambient::None,
         AmbientLight::Texture(texture) => Ambient::Texture(graph.import("ambient", texture)),
-        AmbientLight::Sky { map, tint } => Ambient::Sky(Sky { map: graph.import("sky", map), tint: tint.into() }, None),
+        AmbientLight::Sky { map, tint } => {
+            Ambient::Sky(Sky { map: graph.import("sky", map), tint: tint.into(), turn: 0.0 }, None)
+        }
     };
     (Inputs { gbuffer, direct: graph.import("lit", frame.lit), emission: None }, ambient)
 }

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     cvar::{GiMode, vars},
     frame::{Extension, Frame, InjectionPoint},
-    graph::{Graph, Pass, Texture},
+    graph::{Buffer, Graph, Pass, Texture},
     scene::{Lighting, Shadows, Tracer},
 };
 
@@ -23,6 +23,8 @@ pub struct WorldInputs {
     pub shadows: Shadows,
     /// Whether the scene has anything that the GBuffer cannot hold.
     pub has_layers: bool,
+    /// Where `reference` keeps how much of the background each pixel hides, if that is wanted.
+    pub mattes: Option<Buffer>,
 }
 
 impl WorldInputs {

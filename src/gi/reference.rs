@@ -7,7 +7,7 @@ use super::WorldInputs;
 use crate::{
     cvar::{Settings, vars},
     frame::FrameView,
-    graph::{Graph, Look, Texture, TextureDesc},
+    graph::{Buffer, Graph, Look, Pass, Texture, TextureDesc},
 };
 
 /// The pixels that one workgroup starts on.
@@ -52,6 +52,9 @@ pub fn reference(graph: &mut Graph, view: &FrameView, world: &WorldInputs, setti
             )
             .with(|pass| view.bind(pass))
             .with(|pass| world.bind(pass))
+            .with(|pass| {
+                world.mattes.iter().fold(pass, |pass, &all| pass.feature("matted", true).modify("mattes", all))
+            })
             .modify("means", means)
             .write("ray_counts", rays)
             .dispatch(UVec2::new(
@@ -59,9 +62,18 @@ pub fn reference(graph: &mut Graph, view: &FrameView, world: &WorldInputs, setti
                 size.y.div_ceil(BLOCK.y * slices),
             ));
         graph.expose("reference.rays", rays, Look::Color);
-
-        let color = graph.texture("reference", TextureDesc::new(size, TextureFormat::Rgba32Float));
-        graph.compute("gi/reference/resolve").read("means", means).write("color", color).dispatch(size);
-        color
+        resolve_means(graph, "reference", means, size)
     })
+}
+
+/// Copies a buffer of means into a texture.
+pub(crate) fn resolve_means(graph: &mut Graph, name: &'static str, means: Buffer, size: UVec2) -> Texture {
+    let color = graph.texture(name, TextureDesc::new(size, TextureFormat::Rgba32Float));
+    graph.compute("gi/reference/resolve").read("means", means).write("color", color).dispatch(size);
+    color
+}
+
+/// Binds what another pass needs to follow paths with `gi/reference/trace.wgsl`. `turn` chooses their random numbers.
+pub(crate) fn bind_paths<'g, 'a, K>(pass: Pass<'g, 'a, K>, turn: u32) -> Pass<'g, 'a, K> {
+    pass.uniform("params", Params { seed: !turn, ..Params::default() })
 }

@@ -92,7 +92,12 @@ pub struct ViewMemory {
 impl ViewMemory {
     /// Forgets all history, as after a camera cut.
     pub fn clear(&mut self) {
-        self.kept.clear();
+        self.clear_except(&[]);
+    }
+
+    /// The same, but for the resources of these names.
+    pub fn clear_except(&mut self, spared: &[&str]) {
+        self.kept.retain(|name, _| spared.contains(&&**name));
         self.bindings = Bindings::default();
     }
 

@@ -31,6 +31,8 @@ pub enum Command {
         base_vertex: i32,
         instances: Range<u32>,
     },
+    /// Draws this many vertices, which the shader places by their index.
+    Vertices(u32),
 }
 
 /// One pipeline of a raster pass. The formats come from the pass's targets.

@@ -147,6 +147,7 @@ fn run_commands(pass: &mut wgpu::RenderPass<'_>, commands: &[Command], variants:
                     pass.set_bind_group(0, group, &[]);
                 }
             }
+            Command::Vertices(count) => pass.draw(0..*count, 0..1),
             Command::Group(group) => pass.set_bind_group(1, group, &[]),
             Command::Draw { indices, base_vertex, instances } => {
                 pass.draw_indexed(indices.clone(), *base_vertex, instances.clone());

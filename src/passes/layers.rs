@@ -46,6 +46,7 @@ struct List<'a> {
     nodes: Buffer,
     plan: Texture,
     passing: Texture,
+    stopped: Texture,
     has_world_rays: bool,
 }
 
@@ -59,10 +60,17 @@ struct Shaded {
     bends: Option<[Texture; 2]>,
 }
 
-/// Returns the new scene colour, and adds to the GBuffer's motion. With no layer in view it runs no pass.
-pub fn layers(graph: &mut Graph, scene: &Scene, gbuffer: &GBuffer, color: Texture, inputs: &LayerInputs) -> Texture {
+/// Returns the new scene colour and the share of light that the layers stop, and adds to the GBuffer's motion. With no
+/// layer in view it runs no pass.
+pub fn layers(
+    graph: &mut Graph,
+    scene: &Scene,
+    gbuffer: &GBuffer,
+    color: Texture,
+    inputs: &LayerInputs,
+) -> (Texture, Option<Texture>) {
     let draws = ViewDraws::new(graph, scene, Purpose::Layers, gbuffer.view, inputs.mip_bias);
-    let (false, Some(motion)) = (draws.draws.is_empty(), gbuffer.motion) else { return color };
+    let (false, Some(motion)) = (draws.draws.is_empty(), gbuffer.motion) else { return (color, None) };
     let has_world_rays = inputs.indirect.is_some_and(LayerLight::has_world_rays);
     let bends_screen = !has_world_rays && draws.draws.has_feature("glass") && scene.bends_light();
     let list = List::new(graph, gbuffer, draws, has_world_rays);
@@ -95,7 +103,7 @@ pub fn layers(graph: &mut Graph, scene: &Scene, gbuffer: &GBuffer, color: Textur
     } else {
         resolve(graph)
     }
-    layered
+    (layered, Some(list.stopped))
 }
 
 impl<'a> List<'a> {
@@ -122,7 +130,7 @@ impl<'a> List<'a> {
             .write("new_plan", plan)
             .write("new_passing", passing)
             .dispatch(size);
-        Self { gbuffer, draws, nodes, plan, passing, has_world_rays }
+        Self { gbuffer, draws, nodes, plan, passing, stopped, has_world_rays }
     }
 
     fn shade(&self, graph: &mut Graph, motion: Texture, inputs: &LayerInputs, bends_screen: bool) -> Shaded {

@@ -9,5 +9,7 @@ pub mod inspect;
 pub mod layers;
 pub mod shadows;
 pub mod sky_visibility;
+pub mod stage;
 pub mod taa;
 pub mod tonemap;
+mod white_balance;

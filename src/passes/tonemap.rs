@@ -1,8 +1,8 @@
 //! Exposure and the tone curve.
 
-use glam::{FloatExt, UVec2};
+use glam::{FloatExt, Mat4, UVec2};
 
-use super::bloom::Bloom;
+use super::{bloom::Bloom, stage::Matte, white_balance::white_balance};
 use crate::{
     cvar::{Settings, vars},
     frame::FrameView,
@@ -12,6 +12,11 @@ use crate::{
 
 /// The format of a finished picture. Its values are sRGB-encoded.
 pub const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
+/// The name of the buffer that [`metering`] gives.
+pub const METERING: &str = "exposure";
+/// `exposure.lock` holds the exposure once it has metered this many frames.
+pub const FRAMES_BEFORE_LOCK: u32 = 24;
 
 /// The radiance of a mid grey model as a share of that of lit white. It faces a sun only in part, and a sky all round.
 const GREY_UNDER_SUN: f32 = 0.135;
@@ -26,6 +31,7 @@ crate::gpu_struct! {
         frames: u32,
         open_air: f32,
         grey_card: f32,
+        most_metered: u32,
     }
 }
 
@@ -33,12 +39,13 @@ crate::gpu_struct! {
     struct ToneParams {
         curve: u32,
         unlit_gain: f32,
+        balance: Mat4,
     }
 }
 
 /// The buffer that [`exposure`] keeps from frame to frame.
 pub fn metering(graph: &mut Graph) -> Kept<Buffer> {
-    graph.kept_buffer("exposure", 16)
+    graph.kept_buffer(METERING, 16)
 }
 
 /// Meters `color`. Returns a buffer for `passes/display.wgsl`, whose first number turns scene colour into exposed colour.
@@ -58,6 +65,7 @@ pub fn exposure(
         frames: if exposure.valid { view.info.frame } else { 0 },
         open_air,
         grey_card: open_air * grey * illumination.white,
+        most_metered: if settings.get(vars::EXPOSURE_LOCK) { FRAMES_BEFORE_LOCK } else { u32::MAX },
     };
     graph
         .compute("passes/exposure")
@@ -70,10 +78,12 @@ pub fn exposure(
     exposure.resource
 }
 
-/// Turns scene colour into a picture of `size` pixels, with bloom. `unlit_white` is pre-exposed.
+/// Turns scene colour into a picture of `size` pixels, with bloom. `unlit_white` is pre-exposed. Over a transparent
+/// background, the encoded values are premultiplied by alpha.
 pub fn tonemap(
     graph: &mut Graph,
     color: Texture,
+    matte: Option<Matte>,
     exposure: Buffer,
     unlit_white: f32,
     size: UVec2,
@@ -82,19 +92,23 @@ pub fn tonemap(
     let picture = graph.texture("picture", TextureDesc::new(size, PICTURE_FORMAT));
     let strength = settings.get(vars::BLOOM);
     let bloom = (strength > 0.0).then(|| Bloom::new(graph, color, strength));
+    let balance = white_balance(settings);
     graph
         .compute("passes/tonemap")
         .label("tonemap")
+        .feature("balanced", balance.is_some())
         .uniform(
             "tone",
             ToneParams {
                 curve: settings.get(vars::TONE_CURVE) as u32,
                 unlit_gain: settings.get(vars::EXPOSURE_BIAS).exp2() / unlit_white,
+                balance: Mat4::from_mat3(balance.unwrap_or_default()),
             },
         )
         .read("exposure", exposure)
         .read("scene_color", color)
         .with(|pass| bloom.iter().fold(pass, |pass, bloom| bloom.bind(pass)))
+        .with(|pass| matte.iter().fold(pass, |pass, matte| matte.bind(pass, 1.0)))
         .write("picture", picture)
         .dispatch(size);
     picture

@@ -13,23 +13,30 @@ use crate::{
         layers::{LayerInputs, layers},
         shadows::shadows,
         sky_visibility::sky_visibility,
-        taa::{taa, upscale},
+        stage::{Matte, catcher, drawn_matte, floor, traced_matte, traced_mattes},
+        taa::Resolver,
         tonemap::{exposure, tonemap},
     },
-    scene::{Lighting, Purpose, Scene, Shadows},
+    scene::{Background, Lighting, Purpose, Scene},
 };
 
 pub(super) const PICTURE: &str = "picture";
 pub(super) const RADIANCE: &str = "radiance";
 
-/// Declares a frame. Returns the factor by which the exported radiance is pre-exposed.
+/// How to read what a frame exports. See [`Rendered`](super::Rendered).
+pub(super) struct Exported {
+    pub pre_exposure: f32,
+    pub transparent: bool,
+}
+
+/// Declares a frame.
 pub(super) fn declare(
     graph: &mut Graph,
     scene: &Scene,
     name: &str,
     start: &FrameStart,
     extensions: &Extensions,
-) -> Result<f32, RenderError> {
+) -> Result<Exported, RenderError> {
     puffin::profile_function!();
     let FrameStart { info, settings, illumination, size, .. } = start;
     let mode = settings.get(vars::GI_MODE);
@@ -40,8 +47,16 @@ pub(super) fn declare(
         |point, graph: &mut Graph, frame: &mut Frame| active.iter().for_each(|each| each.declare(point, graph, frame));
     inject(InjectionPoint::ViewBegin, graph, &mut frame);
 
-    let lighting = Lighting::new(graph, scene, illumination, info.eye.pre_exposure);
+    let staging = illumination.staging;
+    let tracer = start.traced.and_then(|detail| scene.tracer(graph, illumination, detail));
+    let mut lighting = Lighting::new(graph, scene, illumination, info.eye.pre_exposure);
+    if let Some((floor, tracer)) = staging.catcher.zip(tracer) {
+        lighting = lighting.with_caught(catcher(graph, floor, &view, &tracer, &lighting, start.calm()));
+    }
     let (drawn, emission) = gbuffer(graph, scene, &lighting, view, start.mip_bias());
+    if let Some(solid) = staging.floor {
+        floor(graph, solid, &drawn, emission);
+    }
     frame.gbuffer = Some(drawn);
     inject(InjectionPoint::AfterGBuffer, graph, &mut frame);
     let surfaces = frame.gbuffer.unwrap_or(drawn);
@@ -53,7 +68,12 @@ pub(super) fn declare(
     if scene.emits() {
         frame.share(Emission(emission));
     }
-    share_gi_inputs(graph, &mut frame, scene, start, lighting, shadows);
+    let needs_matte = staging.background.needs_matte();
+    let mattes = (needs_matte && mode == GiMode::Reference).then(|| traced_mattes(graph, *size));
+    if let Some(tracer) = tracer {
+        frame.share(WorldInputs { tracer, lighting, shadows, has_layers: scene.has_any(Purpose::Layers), mattes });
+    }
+    share_gi_inputs(graph, &mut frame, scene, &lighting);
 
     let pass_on = |point, graph: &mut Graph, frame: &mut Frame, color| {
         frame.color = Some(color);
@@ -62,9 +82,10 @@ pub(super) fn declare(
     };
     color = pass_on(InjectionPoint::AfterDirectLight, graph, &mut frame, color);
     color = pass_on(InjectionPoint::AfterGi, graph, &mut frame, color);
+    let mut stopped = None;
     if mode != GiMode::Reference {
         let (indirect, mip_bias) = (frame.shared::<LayerLight>(), start.mip_bias());
-        color = layers(
+        (color, stopped) = layers(
             graph,
             scene,
             &drawn,
@@ -72,45 +93,43 @@ pub(super) fn declare(
             &LayerInputs { lighting: &lighting, shadows: &shadows, indirect, mip_bias },
         );
     }
+    let FrameStart { anti_aliased, sky_turned, .. } = *start;
+    let resolver = Resolver { gbuffer: &surfaces, size: *size, anti_aliased, sky_turned };
+    let matte = needs_matte.then(|| match mattes {
+        Some(mattes) => traced_matte(graph, mattes, *size),
+        None => {
+            let matte = drawn_matte(graph, &drawn, &lighting, color, stopped);
+            resolver.resolve(graph, ["stage/taa", "stage/upscale"], matte)
+        }
+    });
+    let matte = matte.map(|texture| Matte { texture, background: staging.background });
     color = pass_on(InjectionPoint::AfterTranslucency, graph, &mut frame, color);
-    if start.anti_aliased {
-        color = taa(graph, &surfaces, color, *size);
-    } else if color.size() != *size {
-        color = upscale(graph, &surfaces, color, *size);
-    }
+    color = resolver.resolve(graph, ["taa", "upscale"], color);
     color = pass_on(InjectionPoint::AfterTaa, graph, &mut frame, color);
 
     let exposure = exposure(graph, &view, color, illumination, settings);
-    let mut picture =
-        tonemap(graph, color, exposure, illumination.unlit_white() * info.eye.pre_exposure, *size, settings);
+    let unlit_white = illumination.unlit_white() * info.eye.pre_exposure;
+    let mut picture = tonemap(graph, color, matte, exposure, unlit_white, *size, settings);
+    color = matte.map_or(color, |matte| matte.radiance(graph, color, unlit_white));
     picture = pass_on(InjectionPoint::AfterToneMap, graph, &mut frame, picture);
-    let mut pre_exposure = info.eye.pre_exposure;
+    let mut exported =
+        Exported { pre_exposure: info.eye.pre_exposure, transparent: staging.background == Background::Transparent };
     if let Some(shown) = shown_buffer(graph, &settings.get(vars::VIEW_SHOW))? {
         (picture, color) = inspect(graph, &view, &shown, exposure, *size, scene.bounds().radius() / 2.0);
-        pre_exposure = 1.0;
+        exported = Exported { pre_exposure: 1.0, transparent: false };
     }
     picture = pass_on(InjectionPoint::ViewEnd, graph, &mut frame, picture);
     graph.export(PICTURE, picture);
     graph.export(RADIANCE, color);
-    Ok(pre_exposure)
+    Ok(exported)
 }
 
-/// Leaves what the GI mode needs beyond the GBuffer.
-fn share_gi_inputs(
-    graph: &mut Graph,
-    frame: &mut Frame,
-    scene: &Scene,
-    start: &FrameStart,
-    lighting: Lighting,
-    shadows: Shadows,
-) {
-    if let Some(tracer) = start.traced.and_then(|detail| scene.tracer(graph, &start.illumination, detail)) {
-        frame.share(WorldInputs { tracer, lighting, shadows, has_layers: scene.has_any(Purpose::Layers) });
-    }
+/// Leaves what the screen-space GI needs beyond the GBuffer.
+fn share_gi_inputs(graph: &mut Graph, frame: &mut Frame, scene: &Scene, lighting: &Lighting) {
     if scene.has_occlusion_maps() {
         frame.share(OcclusionMaps);
     }
-    match start.settings.get(vars::GI_MODE) {
+    match frame.settings.get(vars::GI_MODE) {
         GiMode::Ambient => frame.share(Ambient::Sky(lighting.sky, None)),
         GiMode::Screen => frame.share(Ambient::Sky(lighting.sky, Some(sky_visibility(graph, scene)))),
         _ => {}

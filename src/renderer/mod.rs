@@ -66,6 +66,9 @@ pub struct Rendered {
     pub radiance: wgpu::Texture,
     /// `radiance` divided by this is in cd/m².
     pub pre_exposure: f32,
+    /// Whether the background is transparent. The alpha of both textures is then coverage, and their values are
+    /// premultiplied by it.
+    pub transparent: bool,
 }
 
 /// Renders any number of views of any number of scenes on one device.
@@ -160,13 +163,14 @@ impl Renderer {
             let _for_this_frame: Vec<_> = runs.into_iter().map(|run| self.extensions.add(run)).collect();
             let declared = frame_order::declare(&mut graph, scene, &view.name, &start, &self.extensions);
             view.buffers = graph.exposed().iter().map(|exposed| exposed.name.clone()).collect();
-            let pre_exposure = declared?;
+            let frame_order::Exported { pre_exposure, transparent } = declared?;
             self.executor.execute(graph, encoder)?;
             let export = |name| view.memory.export(name).expect("every frame exports both").clone();
             Ok(Rendered {
                 picture: export(frame_order::PICTURE),
                 radiance: export(frame_order::RADIANCE),
                 pre_exposure,
+                transparent,
             })
         });
         if result.is_err() {

@@ -6,11 +6,11 @@ use glam::{DAffine3, UVec2, Vec2};
 
 use super::RenderError;
 use crate::{
-    cvar::{AaMode, GiMode, Settings, vars},
+    cvar::{AaMode, FloorMode, GiMode, Settings, vars},
     frame::{Eye, ViewInfo},
     gi::reference,
     graph::{Name, ViewMemory},
-    passes::{shadows::most_shadowed, taa::jitter},
+    passes::{shadows::most_shadowed, stage::Calm, taa::jitter, tonemap::METERING},
     scene::{Camera, Illumination, Scene, TextureDetail},
 };
 
@@ -45,6 +45,10 @@ pub(super) struct FrameStart {
     pub size: UVec2,
     pub anti_aliased: bool,
     pub traced: Option<TextureDetail>,
+    /// How far the sky has turned since the last frame, in radians.
+    pub sky_turned: f32,
+    /// The frames since the camera, the scene or its light last changed.
+    calm_frames: u32,
     scene_id: u64,
     scene_revisions: (u64, u64),
 }
@@ -52,6 +56,16 @@ pub(super) struct FrameStart {
 impl FrameStart {
     pub fn mip_bias(&self) -> f32 {
         if self.anti_aliased { (self.info.size.y as f32 / self.size.y as f32).log2() - 1.0 } else { 0.0 }
+    }
+
+    pub fn calm(&self) -> Calm {
+        Calm { frames: self.calm_frames, is_progressive: self.is_progressive() }
+    }
+
+    /// Whether this frame shows what `last` did, in the same light.
+    fn is_like(&self, last: &Self) -> bool {
+        let seen = |frame: &Self| (Eye { jitter: Vec2::ZERO, ..frame.info.eye }, frame.scene_revisions);
+        seen(self) == seen(last) && self.illumination == last.illumination
     }
 
     fn is_progressive(&self) -> bool {
@@ -77,15 +91,12 @@ impl FrameStart {
         };
         let traced = |frame: &Self| {
             (
-                frame.info.eye,
-                frame.scene_revisions,
                 frame.frames_per_sample(),
                 frame.settings.get(vars::REFERENCE_SEED),
                 frame.settings.get(vars::REFERENCE_DIRECT_ONLY),
             )
         };
-        shape(self) == shape(last)
-            && (!self.is_progressive() || (traced(self) == traced(last) && self.illumination == last.illumination))
+        shape(self) == shape(last) && (!self.is_progressive() || (traced(self) == traced(last) && self.is_like(last)))
     }
 }
 
@@ -148,20 +159,20 @@ impl View {
         let progressive = settings.get(vars::GI_MODE) == GiMode::Reference;
         let scale = if progressive { 1.0 } else { settings.get(vars::VIEW_SCALE) };
         let held = self.last.as_ref().map(|last| last.info.eye.pre_exposure);
+        let camera = scene.staged_camera(self.camera, &illumination.staging);
         let eye = Eye {
-            world_from_view: DAffine3::from_rotation_translation(
-                self.camera.rotation,
-                self.camera.position - scene.origin(),
-            ),
-            clip_from_view: self.camera.clip_from_view(self.size.x as f32 / self.size.y as f32),
+            world_from_view: DAffine3::from_rotation_translation(camera.rotation, camera.position - scene.origin()),
+            clip_from_view: camera.clip_from_view(self.size.x as f32 / self.size.y as f32),
             jitter: Vec2::ZERO,
-            pre_exposure: scene.pre_exposure(&illumination, &self.camera, held),
+            pre_exposure: scene.pre_exposure(&illumination, &camera, held),
         };
         let size = (self.size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE);
         let mut start = FrameStart {
             info: ViewInfo { eye, previous: eye, origin: UVec2::ZERO, size, frame: 0, turn: self.first_turn },
             size: self.size,
             anti_aliased: !progressive && settings.get(vars::AA_MODE) == AaMode::Taa,
+            sky_turned: 0.0,
+            calm_frames: 0,
             scene_id: scene.id(),
             scene_revisions: (scene.revision(), scene.material_revision()),
             settings,
@@ -172,9 +183,14 @@ impl View {
         let last = self.last.take();
         let followed = last.as_ref().filter(|last| start.follows(last));
         match followed {
-            Some(last) => (start.info.frame, start.info.turn) = (last.info.frame + 1, last.info.turn.wrapping_add(1)),
+            Some(last) => {
+                (start.info.frame, start.info.turn) = (last.info.frame + 1, last.info.turn.wrapping_add(1));
+                start.sky_turned = start.illumination.sky_turn - last.illumination.sky_turn;
+                start.calm_frames = if start.is_like(last) { last.calm_frames + 1 } else { 0 };
+            }
             // A restarted `reference` overwrites its means, so a moving camera allocates nothing.
             None if progressive && last.as_ref().is_some_and(|last| last.traced == traced) => {}
+            None if start.settings.get(vars::EXPOSURE_LOCK) => self.memory.clear_except(&[METERING]),
             None => self.memory.clear(),
         }
         if start.anti_aliased {
@@ -187,12 +203,14 @@ impl View {
 
     /// Readies the scene for the mode. Returns the settings to run with, and how rays see textures if any are traced.
     fn prepare_mode(&mut self, scene: &mut Scene) -> Result<(Settings, Option<TextureDetail>), RenderError> {
-        let Some(detail) = TextureDetail::of_mode(self.settings.get(vars::GI_MODE)) else {
+        let catches = self.settings.get(vars::FLOOR) == FloorMode::Catcher;
+        let of_mode = TextureDetail::of_mode(self.settings.get(vars::GI_MODE));
+        let Some(detail) = of_mode.or(catches.then_some(TextureDetail::Coarse)) else {
             return Ok((self.settings.clone(), None));
         };
         match scene.prepare_tracing(detail) {
             Ok(()) => Ok((self.settings.clone(), Some(detail))),
-            Err(error) if detail == TextureDetail::Coarse => {
+            Err(error) if detail == TextureDetail::Coarse && !catches => {
                 self.warn(format!("using gi.mode=screen, because hybrid cannot trace this scene: {error}"));
                 Ok((self.settings.with_mode(GiMode::Screen), None))
             }

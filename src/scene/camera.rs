@@ -5,6 +5,8 @@ use glam::{DAffine3, DMat3, DQuat, DVec3, Mat4, Vec2, Vec3, camera::rh::proj::di
 use super::{Bounds, Layout, SceneError, find};
 use crate::asset::{self, Lens};
 
+/// The name of [`Layout::inside_camera`].
+const INSIDE: &str = "inside";
 /// The vertical field of view of a camera that the file did not give.
 const DEFAULT_FOV_DEGREES: f32 = 50.0;
 /// Where a framing camera stands as seen from the scene, and the share of its view that the scene's bounds fill.
@@ -51,19 +53,30 @@ impl Camera {
 }
 
 impl Layout {
-    /// One of the file's cameras, by name or index, where it is now.
+    /// The names of the file's cameras. A building that has none offers `inside`.
+    pub fn camera_names(&self) -> Vec<String> {
+        let own = self.asset.cameras.iter().map(|camera| camera.name.clone());
+        own.chain(self.offered_camera().map(|_| INSIDE.into())).collect()
+    }
+
+    /// One of those cameras, by name or index, where it is now.
     pub fn camera(&self, name: &str) -> Result<Camera, SceneError> {
-        self.camera_index(name).map(|index| self.placed(&self.asset.cameras[index]))
+        Ok(self.camera_at(self.camera_index(name)?).expect("every name has its camera"))
     }
 
-    /// The same by its place in the asset.
+    /// The same by its place among the names.
     pub fn camera_at(&self, index: usize) -> Option<Camera> {
-        self.asset.cameras.get(index).map(|camera| self.placed(camera))
+        let own = self.asset.cameras.get(index).map(|camera| self.placed(camera));
+        own.or_else(|| self.offered_camera().filter(|_| index == 0))
     }
 
-    /// Which of the asset's cameras a name or an index means.
+    /// Which of the cameras a name or an index means.
     pub fn camera_index(&self, name: &str) -> Result<usize, SceneError> {
-        find("camera", name, self.asset.cameras.iter().map(|each| &each.name))
+        find("camera", name, self.camera_names().iter())
+    }
+
+    fn offered_camera(&self) -> Option<Camera> {
+        if self.asset.cameras.is_empty() { self.inside_camera() } else { None }
     }
 
     /// A perspective lens that suits the scene's size.
@@ -98,7 +111,7 @@ impl Layout {
 
     /// The file's first camera, else [`Layout::framing_camera`].
     pub fn default_camera(&self, aspect: f32) -> Camera {
-        self.camera_at(0).unwrap_or_else(|| self.framing_camera(aspect))
+        self.asset.cameras.first().map_or_else(|| self.framing_camera(aspect), |camera| self.placed(camera))
     }
 
     fn placed(&self, camera: &asset::Camera) -> Camera {

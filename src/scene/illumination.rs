@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use glam::{DVec3, Vec3};
 
-use super::{Scene, SceneError, luminance, sky::SkyKind};
+use super::{Scene, SceneError, Staging, luminance, sky::SkyKind};
 use crate::{
     asset::LightKind,
     cvar::{Settings, vars},
@@ -39,6 +39,9 @@ pub struct Illumination {
     pub white: f32,
     /// The share of `white` that comes from the sky, with any sun in its map.
     pub sky_share: f32,
+    /// How far the sky is turned about +Y, in radians.
+    pub sky_turn: f32,
+    pub staging: Staging,
     pub(super) sky: SkyKind,
     /// Multiplies the sky's radiance.
     pub(super) sky_tint: Vec3,
@@ -87,15 +90,22 @@ impl Scene {
         let (emitted, brightest) = self.emission();
         let (emitted, brightest) = (emitted * emissive_scale, brightest * emissive_scale);
         let (sky, tint, sun) = self.choose_sky(settings, &lights, self.white_under(&lights) + emitted)?;
-        lights.extend(sun.map(|lux| added_sun(settings, lux)));
+        let staging = self.staging(settings);
+        let turn = staging.turn as f32;
+        lights.extend(sun.map(|lux| added_sun(settings, lux, turn)));
+        let is_shown = |light: &PlacedLight| staging.floor.is_none_or(|floor| !floor.hides(light));
+        lights.retain(is_shown);
+        // The other skies are the same all round.
+        let sky_turn = if sky == SkyKind::Map { settings.get(vars::SKY_ROTATION).to_radians() - turn } else { 0.0 };
 
         let map = self.skies.get(sky);
         let (sky_mean, sky_peak) = map.with_sun();
         let from_sky = luminance(tint) * sky_mean;
         let white = self.white_under(&lights) + emitted + from_sky;
-        let map_sun = map.sun.as_ref().filter(|_| tint.max_element() > 0.0).map(|sun| {
+        let found = map.sun.as_ref().map(|sun| sun_towards(sun.direction.rotate_y(sky_turn), sun.irradiance * tint));
+        let map_sun = found.filter(|sun| tint.max_element() > 0.0 && is_shown(sun)).map(|sun| {
             let index = lights.iter().filter(|light| light.kind == LightKind::Directional).count();
-            lights.push(sun_towards(sun.direction, sun.irradiance * tint));
+            lights.push(sun);
             index
         });
         lights.sort_by_key(|light| (light.kind != LightKind::Directional, light.kind == LightKind::Point));
@@ -105,6 +115,8 @@ impl Scene {
             peak: brightest.max(tint.max_element() * sky_peak),
             added_sun: sun.is_some(),
             map_sun,
+            sky_turn,
+            staging,
             sky_tint: tint,
             lights,
             sky,
@@ -148,8 +160,8 @@ impl Scene {
     }
 }
 
-fn added_sun(settings: &Settings, lux: f32) -> PlacedLight {
-    let (east, south) = settings.get(vars::SUN_AZIMUTH).to_radians().sin_cos();
+fn added_sun(settings: &Settings, lux: f32, turntable: f32) -> PlacedLight {
+    let (east, south) = (settings.get(vars::SUN_AZIMUTH).to_radians() - turntable).sin_cos();
     let (up, level) = settings.get(vars::SUN_ELEVATION).to_radians().sin_cos();
     sun_towards(Vec3::new(east * level, up, south * level), SUN_COLOR * lux / luminance(SUN_COLOR))
 }

@@ -15,6 +15,7 @@ use super::{
     Bounds, SceneError, find,
     own_light::Verdict,
     shapes::{Shape, shapes},
+    staging::Findings,
     trace::PendingTrees,
 };
 use crate::asset::{Asset, Environment, Pose, Property, Transform, Vertex};
@@ -74,6 +75,9 @@ pub struct Layout {
     pub(super) changed_materials: BTreeSet<usize>,
     pub(super) own_light: OnceLock<Verdict>,
     pub(super) pending_trees: Option<PendingTrees>,
+    pub(super) findings: Findings,
+    /// In seconds, as it was last set.
+    pub(super) time: f64,
     origin: DVec3,
     bounds: Bounds,
     static_bounds: Bounds,
@@ -139,6 +143,8 @@ impl Layout {
             changed_materials: BTreeSet::new(),
             own_light: OnceLock::new(),
             pending_trees: None,
+            findings: Findings::default(),
+            time: 0.0,
             origin: DVec3::ZERO,
             bounds: Bounds::EMPTY,
             static_bounds: Bounds::EMPTY,
@@ -204,6 +210,7 @@ impl Layout {
 
     /// Poses the scene at a time of its animations, which repeat.
     pub fn set_time(&mut self, seconds: f64) {
+        self.time = seconds;
         let duration = self.duration();
         let within = if seconds > duration && duration > 0.0 { seconds % duration } else { seconds };
         for &index in &self.playing {

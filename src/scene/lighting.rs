@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use super::{Illumination, PlacedLight, Scene};
+use super::{Illumination, PlacedLight, Scene, staging::BackgroundInputs};
 use crate::{
     asset::LightKind,
     frame::Sky,
@@ -53,6 +53,8 @@ pub struct Lighting {
     lights: Buffer,
     uniform: Buffer,
     sun_disc: Option<(Texture, Buffer)>,
+    floor: Option<Buffer>,
+    background: Option<BackgroundInputs>,
 }
 
 impl Lighting {
@@ -68,8 +70,11 @@ impl Lighting {
         });
         let spot_count =
             illumination.lights.iter().filter(|light| matches!(light.kind, LightKind::Spot { .. })).count();
+        let sky = Sky { map: graph.import("sky", &sky.texture), tint: tint * sky.scale, turn: illumination.sky_turn };
         Self {
-            sky: Sky { map: graph.import("sky", &sky.texture), tint: tint * sky.scale },
+            sky,
+            floor: illumination.staging.floor.map(|floor| graph.uniform(&floor)),
+            background: BackgroundInputs::new(graph, scene, illumination, sky.map, sky.tint),
             sun_disc,
             light_count: lights.len(),
             lamp_overlap: illumination.lights[illumination.sun_count()..].iter().map(covered).sum(),
@@ -85,9 +90,16 @@ impl Lighting {
         }
     }
 
-    /// Binds what `scene/lights.wgsl`, `scene/sun_disc.wgsl` and `common/sky.wgsl` declare.
+    /// The same with what the stage's catcher has caught over the background.
+    pub fn with_caught(self, caught: Texture) -> Self {
+        Self { background: self.background.map(|inputs| inputs.with_caught(caught)), ..self }
+    }
+
+    /// Binds what `common/sky.wgsl` declares, and `lights`, `sun_disc`, `floor` and `background` of `scene/`.
     pub fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
         let pass = self.sky.bind(pass).read("lights", self.lights).read("lighting", self.uniform);
+        let pass = pass.read_if("has_floor", "stage_floor", self.floor);
+        let pass = self.background.iter().fold(pass, |pass, background| background.bind(pass));
         match self.sun_disc {
             Some((band, uniform)) => pass.feature("map_sun", true).read("sun_band", band).read("sun_disc", uniform),
             None => pass,

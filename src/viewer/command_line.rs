@@ -27,7 +27,7 @@ impl Workbench {
         if let &[index] = self.scene.animations() {
             option("--animation", selector(asset.animations.iter().map(|each| &each.name), index));
         }
-        if self.scene.animation().is_some() {
+        if self.scene.animation().is_some() || self.time != 0.0 {
             option("--time", format!("{:.4}", self.time));
         }
         self.source.scene.iter().for_each(|scene| option("--scene", scene.clone()));

@@ -254,8 +254,9 @@ impl Workbench {
 
     fn advance(&mut self, seconds: f64) {
         let duration = self.scene.duration();
-        if duration > 0.0 && self.playing && !self.is_tracing() {
-            self.seek((self.time + seconds).rem_euclid(duration));
+        let turns = self.panes.iter().any(|pane| pane.view.settings.get(vars::TURNTABLE) != 0.0);
+        if (duration > 0.0 || turns) && self.playing && !self.is_tracing() {
+            self.seek(if turns { self.time + seconds } else { (self.time + seconds).rem_euclid(duration) });
         }
         self.scene.advance();
         self.navigator.follow(&self.scene);

@@ -16,5 +16,6 @@ mod play;
 mod reference;
 mod shaders;
 mod stages;
+mod staging;
 mod steady;
 mod viewer;

@@ -6,9 +6,10 @@ use naga::back::{hlsl, msl, spv};
 use wgpu_ssgi::gpu::{Linked, Shaders};
 
 /// Flags that a shader's pass always sets, by the start of its path.
-const ALWAYS: [(&str, &[&str]); 3] = [
+const ALWAYS: [(&str, &[&str]); 4] = [
     ("gi/hybrid/trace", &["traced", "coarse_hits"]),
     ("gi/reference/trace", &["traced"]),
+    ("passes/stage/catch", &["traced"]),
     ("gi/screen/accumulate", &["vertical"]),
 ];
 /// Flags that no other pass sets.

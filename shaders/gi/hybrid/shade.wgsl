@@ -23,6 +23,7 @@ import package::gi::{
     screen::chain::chain,
 };
 import package::scene::{
+    background::background_light,
     bsdf::lobes::{Bsdf, glass_albedo, glossy_albedo, roughened, weighted},
     lights::{UNBOUNDED, light_arrival, lighting, lights},
     material::{has_back, materials},
@@ -203,7 +204,8 @@ fn follow(first: WorldRay) -> vec4f {
             return vec4f(radiance + throughput * unpack_rgb9e5(ray.guess), 1.0) * f32(reflections + glass_hits > 0u);
         }
         if hit.row == NONE {
-            let sky = sky_radiance(ray.direction, sky_mip(max(ray.roughness, 0.0)));
+            var sky = sky_radiance(ray.direction, sky_mip(max(ray.roughness, 0.0)));
+            @if(staged) sky = select(sky, background_light(ray.direction, sky), ray.is_direct);
             radiance += throughput * sky * chance_weight(ray, sky_density(ray.direction));
             break;
         }

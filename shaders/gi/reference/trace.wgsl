@@ -11,6 +11,7 @@ import package::common::{
     view::{direction_to_eye, to_world, turn_to_world, view, view_position},
 };
 import package::scene::{
+    background::{behind_scene, caught_at},
     bsdf::lobes::{Bsdf, Chances, bsdf_value, folded_bsdf, lobe_chances, roughened, weighted},
     lights::{UNBOUNDED, light_arrival, lighting},
     material::{has_back, materials},
@@ -41,6 +42,8 @@ struct Params {
 var<uniform> params: Params;
 // Scene colour.
 var<storage, read_write> means: array<vec4f>;
+// See `passes/stage/matte.wgsl`.
+var<storage, read_write> mattes: array<vec4f>;
 var ray_counts: texture_storage_2d<r32float, write>;
 
 const BLOCK = vec2u(8u, 4u);
@@ -75,6 +78,9 @@ struct Path {
     // See `passes/direct.wgsl`.
     alpha: f32,
     rays: u32,
+    @if(staged) pixel: vec2u,
+    // How much of the background it shows.
+    @if(staged) shown: vec3f,
 }
 
 // The light that the bounce's shadow ray goes to.
@@ -103,6 +109,7 @@ fn start_path(pixel: vec2u) -> Path {
     path.origin = to_world(view_position(point, view.near));
     path.direction = turn_to_world(-direction_to_eye(view_position(point, 1.0)));
     path.is_direct = true;
+    @if(staged) path.pixel = pixel;
     path.sun_roughness = LEAST_LIT_ROUGHNESS;
     path.throughput = vec3f(1.0);
     return path;
@@ -138,7 +145,14 @@ fn choose_light(here: Meeting, path: Path) -> Choice {
     }
     let chances = lobe_chances(here.bsdf, here.to_eye);
     @if(sampled_emitters) offer_sample(&choice, sample_emitter(here.position, random2()), here, chances);
-    @if(sampled_sky) offer_sample(&choice, sample_sky(), here, chances);
+    @if(sampled_sky) {
+        let sky = sample_sky();
+        // Through glass the camera sees the stage's background, which the path alone can find.
+        @if(staged) if path.is_direct && max3(here.bsdf.glass) > 0.0 && dot(sky.direction, here.outward) < 0.0 {
+            return choice;
+        }
+        offer_sample(&choice, sky, here, chances);
+    }
     return choice;
 }
 
@@ -154,9 +168,15 @@ fn extend(path: ptr<function, Path>) -> bool {
     let hit = trace((*path).origin, -to_eye, UNBOUNDED, select(CLOSEST, FROM_CAMERA, (*path).is_direct));
     (*path).rays++;
     if hit.row == NONE {
-        var sky = sky_radiance(-to_eye, 0.0) * path_weight(*path, sky_density(-to_eye));
+        var weight = path_weight(*path, sky_density(-to_eye));
+        @if(staged) weight = select(weight, 1.0, (*path).is_direct);
+        var sky = sky_radiance(-to_eye, 0.0) * weight;
         if (*path).density == 0.0 {
             sky += sun_in_view(-to_eye);
+        }
+        @if(staged) if (*path).is_direct {
+            sky = behind_scene((*path).pixel, -to_eye, sky);
+            (*path).shown = (*path).throughput * (1.0 - caught_at((*path).pixel).a);
         }
         (*path).radiance += (*path).throughput * sky;
         return false;
@@ -221,11 +241,19 @@ fn extend(path: ptr<function, Path>) -> bool {
     return random() < survival;
 }
 
+fn mean_with(before: vec4f, sample: vec4f) -> vec4f {
+    let mean = select(before, sample, params.samples == 0u);
+    return mean + (sample - mean) / f32(params.samples + 1u);
+}
+
 fn finish(path: Path, pixel: vec2u) {
     let index = pixel.y * view.size.x + pixel.x;
     let sample = vec4f(select(vec3f(0.0), path.radiance, is_finite(path.radiance)), path.alpha);
-    let mean = select(means[index], sample, params.samples == 0u);
-    means[index] = mean + (sample - mean) / f32(params.samples + 1u);
+    means[index] = mean_with(means[index], sample);
+    @if(staged && matted) {
+        let hidden = select(vec3f(1.0), 1.0 - path.shown, is_finite(path.shown));
+        mattes[index] = mean_with(mattes[index], vec4f(hidden, saturate(path.alpha - 1.0)));
+    }
     textureStore(ray_counts, pixel, vec4f(f32(path.rays)));
 }
 

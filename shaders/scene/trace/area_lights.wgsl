@@ -73,7 +73,8 @@ fn sky_density(direction: vec3f) -> f32 {
     @if(!sampled_sky) return 0.0;
     @if(sampled_sky) {
         let size = textureDimensions(sky_table);
-        let share = textureLoad(sky_table, min(vec2u(sky_uv(direction) * vec2f(size)), size - 1u), 0).z;
+        let uv = sky_uv(direction);
+        let share = textureLoad(sky_table, min(vec2u(vec2f(fract(uv.x), uv.y) * vec2f(size)), size - 1u), 0).z;
         return share / (2.0 * PI * PI * max(length(direction.xz), 1e-6));
     }
 }

@@ -7,7 +7,11 @@
 //   instance  three rows of the inverse transform | root row, instance
 
 import package::common::{math::max3, random::{hash, random, random_state, to_unit}};
-import package::scene::{material::material_coverage, vertex::{instances, vertex_color, vertex_uv}};
+import package::scene::{
+    floor::floor_distance,
+    material::material_coverage,
+    vertex::{instances, vertex_color, vertex_uv},
+};
 
 struct Tracer {
     root: u32,
@@ -49,6 +53,8 @@ const FROM_CAMERA = 2u;
 const BLURRED = 4u;
 // As a hit's row: the ray ran out of turns.
 const GAVE_UP = 0xfffffffeu;
+// As a hit's row and its corners: the stage's floor. The weights are then its X and Z.
+const ON_FLOOR = 0xfffffffdu;
 
 struct Hit {
     distance: f32,
@@ -116,6 +122,9 @@ fn meet_node(ray: TreeRay, row: u32, reach: f32) -> vec4u {
 
 // A hit's three vertex indices and its instance.
 fn hit_corners(hit: Hit) -> vec4u {
+    @if(has_floor) if hit.row == ON_FLOOR {
+        return vec4u(ON_FLOOR);
+    }
     let corners = bvh[hit.row + 3u];
     return vec4u(corners.xyz, select(hit.instance, corners.w, hit.instance == NONE));
 }
@@ -179,6 +188,12 @@ fn trace_within(origin: vec3f, direction: vec3f, reach: f32, mode: u32, most_tur
     // Gives this ray its own draws.
     @if(holes) random();
     var hit = Hit(reach, vec2f(0.0), NONE, NONE, false);
+    @if(has_floor) {
+        let distance = floor_distance(origin, direction);
+        if distance < reach {
+            hit = Hit(distance, origin.xz + direction.xz * distance, ON_FLOOR, NONE, true);
+        }
+    }
     var ray = tree_ray(origin, direction);
     var group = vec2u(tracer.root, 0x80000000u);
     var leaves = vec2u(0u);

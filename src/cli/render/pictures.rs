@@ -39,6 +39,7 @@ pub struct Picture {
     pub path: PathBuf,
     format: ImageFormat,
     pre_exposure: f32,
+    transparent: bool,
 }
 
 impl Picture {
@@ -50,11 +51,14 @@ impl Picture {
         format: ImageFormat,
     ) -> Vec<(Self, wgpu::Texture)> {
         let beside = |ImageExport { name, format, texture }| {
-            (Self { path: export_path(&path, &name, format), format, pre_exposure: 1.0 }, texture)
+            (Self { path: export_path(&path, &name, format), format, pre_exposure: 1.0, transparent: false }, texture)
         };
         let mut all: Vec<_> = exports.into_iter().map(beside).collect();
         let texture = if format == ImageFormat::Png { rendered.picture } else { rendered.radiance };
-        all.push((Self { path, format, pre_exposure: rendered.pre_exposure }, texture));
+        all.push((
+            Self { path, format, pre_exposure: rendered.pre_exposure, transparent: rendered.transparent },
+            texture,
+        ));
         all
     }
 
@@ -62,6 +66,8 @@ impl Picture {
     pub fn encode(&self, texels: &Pixels) -> Result<(OutputFile, Vec<u8>), Failure> {
         let file = OutputFile::new(&self.path)?;
         let bytes = match self.format {
+            ImageFormat::Png if self.transparent => file.transparent_png(texels)?,
+            ImageFormat::Exr if self.transparent => file.transparent_exr(texels, self.pre_exposure)?,
             ImageFormat::Png => file.png(texels)?,
             ImageFormat::Exr => file.exr(&Radiance::new(texels, self.pre_exposure))?,
         };

@@ -7,7 +7,9 @@ use super::{
 };
 use crate::{
     cli::{args::positive, stage::Stage},
-    renderer::Sway,
+    cvar::vars,
+    passes::tonemap::FRAMES_BEFORE_LOCK,
+    renderer::{Sway, View},
 };
 
 const MOST_PICTURES: f64 = 1e7;
@@ -67,6 +69,14 @@ pub fn run(arguments: &RenderArguments, duration: f64, names: &Numbered, format:
     rendered.and(saved)
 }
 
+/// Locks the exposure at the sequence's first picture, whichever share is rendered.
+fn meter(stage: &mut Stage, view: &mut View) -> Result<(), Failure> {
+    view.picture_number = Some(0);
+    (0..FRAMES_BEFORE_LOCK).try_for_each(|_| stage.offscreen.sample(&mut stage.scene, view).map(drop))?;
+    view.cut();
+    Ok(())
+}
+
 /// A real-time mode renders one frame a picture, as the viewer would. It first plays the frames that lead up to the
 /// share, so that GI, TAA and exposure come to it with the history that they have in a whole run.
 fn render(
@@ -83,6 +93,9 @@ fn render(
     let (first, end) = (i64::from(share.start) - i64::from(lead), i64::from(share.end));
     let sway = arguments.sway.then(|| Sway::new(&stage.scene, stage.camera));
     let mut view = stage.view(stage.settings.clone());
+    if stage.settings.get(vars::EXPOSURE_LOCK) {
+        meter(stage, &mut view)?;
+    }
     // Each picture gets the same noise whichever share it is in.
     view.first_turn = share.start - earlier;
     let mut progress = report::progress("rendering");

@@ -13,7 +13,8 @@ use rayon::prelude::*;
 
 use super::{Camera, Layout, luminance};
 use crate::asset::{Lens, LightKind};
-use obstacles::{Hit, Obstacles};
+use obstacles::Hit;
+pub(super) use obstacles::Obstacles;
 use sources::{Brightest, Sources};
 
 /// The moments of an animation, the cameras, and the rays of each that are looked at.
@@ -216,11 +217,11 @@ impl Survey<'_> {
 }
 
 /// A point of the Fibonacci lattice in the unit square.
-fn scattered(index: usize, count: usize) -> Vec2 {
+pub(super) fn scattered(index: usize, count: usize) -> Vec2 {
     Vec2::new((index as f32 * 0.618_034).fract(), (index as f32 + 0.5) / count as f32)
 }
 
-fn on_sphere(square: Vec2) -> Vec3 {
+pub(super) fn on_sphere(square: Vec2) -> Vec3 {
     let height = 1.0 - 2.0 * square.y;
     (Vec2::from_angle(TAU * square.x) * (1.0 - height * height).sqrt()).extend(height)
 }

@@ -87,7 +87,10 @@ impl Atlas {
             }
             placed.push(Placed { corner, size, last_level });
         }
-        let materials: Vec<_> = scene.asset.materials.iter().map(|each| place(&placed, &scene.asset, each)).collect();
+        // The last stands for the stage's floor, so that a ray may ask any hit's material.
+        let floor = Material::default();
+        let materials: Vec<_> =
+            scene.asset.materials.iter().chain([&floor]).map(|each| place(&placed, &scene.asset, each)).collect();
         let materials = create_buffer(gpu, "traced materials", &pack(&materials), wgpu::BufferUsages::empty());
         Self { texture, materials, images: placed }
     }

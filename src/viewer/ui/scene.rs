@@ -57,7 +57,8 @@ fn pick(ui: &mut Ui, label: &str, names: &[&str], chosen: Option<usize>, otherwi
 }
 
 fn camera(ui: &mut Ui, bench: &mut Workbench) {
-    let names: Vec<_> = bench.scene.asset().cameras.iter().map(|camera| camera.name.as_str()).collect();
+    let names = bench.scene.camera_names();
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
     let picked = pick(ui, "Camera", &names, bench.navigator.followed, "free");
     if let Some(camera) = picked.and_then(|index| bench.scene.camera_at(index)) {
         bench.look_from(camera);
