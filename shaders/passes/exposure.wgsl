@@ -13,6 +13,9 @@ struct Params {
     grey_card: f32,
     // The exposure stays as it is once it has metered this many frames.
     most_metered: u32,
+    // Unless 0, these stops take the place of the metered ones.
+    is_given: u32,
+    given_stops: f32,
 }
 
 struct Metered {
@@ -20,7 +23,7 @@ struct Metered {
     scale: f32,
     // The exposure of radiance, in stops, as the eye has adapted so far.
     stops: f32,
-    frames: u32,
+    frames: f32,
 }
 
 var<uniform> params: Params;
@@ -73,10 +76,11 @@ fn main(@builtin(local_invocation_index) thread: u32) {
 
     if thread == 0u {
         let wanted = log2(KEY * view.pre_exposure) - log_mean;
-        if mean > 1e-7 && metered.frames < params.most_metered {
-            metered.frames++;
+        if mean > 1e-7 && metered.frames < f32(params.most_metered) {
+            metered.frames += 1.0;
             metered.stops = mix(metered.stops, wanted, clamp(2.0 - f32(params.frames) / SETTLING_FRAMES, ADAPTATION, 1.0));
         }
+        metered.stops = select(metered.stops, params.given_stops, params.is_given != 0u);
         metered.scale = exp2(metered.stops * f32(params.automatic)) * params.gain / view.pre_exposure;
     }
 }

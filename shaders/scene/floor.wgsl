@@ -9,6 +9,8 @@ struct Floor {
     roughness: f32,
     // At normal incidence.
     reflectance: f32,
+    // What a ray's hit has as its material: the one after the scene's own.
+    material: u32,
 }
 
 var<uniform> stage_floor: Floor;

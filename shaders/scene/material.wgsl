@@ -146,8 +146,3 @@ fn absorbed_over(material: u32, distance: f32) -> vec3f {
 fn material_thickness(material: u32, uv: vec4f) -> f32 {
     return materials[material].thickness * material_texel(material, THICKNESS, uv).g;
 }
-
-// The last of the materials that rays see stands for the stage's floor.
-fn floor_material() -> u32 {
-    return arrayLength(&materials) - 1u;
-}

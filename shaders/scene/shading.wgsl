@@ -11,12 +11,12 @@ import package::scene::{
         lobes::{Bsdf, Scattered, glass_albedo, glossy_albedo, plain_bsdf, scatter, separate_specular, weighted},
         sheen::sheen_albedo,
     },
-    floor::floor_surface,
+    floor::{floor_surface, stage_floor},
     material::{
         ANISOTROPY, CLEARCOAT, CLEARCOAT_NORMAL, CLEARCOAT_ROUGHNESS, DIFFUSE_TRANSMISSION, DIFFUSE_TRANSMISSION_COLOR,
         IRIDESCENCE, IRIDESCENCE_THICKNESS, METALLIC_ROUGHNESS, NORMAL, SHEEN_COLOR, SHEEN_ROUGHNESS, SLOTS, SPECULAR,
-        SPECULAR_COLOR, SPECULAR_GLOSSINESS, UNLIT, floor_material, has_map, material_base, material_emission,
-        material_texel, material_transmission, materials,
+        SPECULAR_COLOR, SPECULAR_GLOSSINESS, UNLIT, has_map, material_base, material_emission, material_texel,
+        material_transmission, materials,
     },
     vertex::Attributes,
 };
@@ -171,7 +171,7 @@ fn add_glass(bsdf: ptr<function, Bsdf>, material: u32, makeup: Makeup, uv: vec4f
 }
 
 fn shade_material(material: u32, point: Attributes, front: bool, to_eye: vec3f) -> Shading {
-    @if(has_floor && traced) if material == floor_material() {
+    @if(has_floor && traced) if material == stage_floor.material {
         return Shading(plain_bsdf(floor_surface()), vec3f(0.0), vec3f(0.0), vec3f(0.0));
     }
     let base = material_base(material, point.uv, point.color).rgb;

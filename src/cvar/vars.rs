@@ -155,6 +155,8 @@ cvars! {
     EXPOSURE_AUTO "exposure.auto": bool = |_| true;
     /// Holds the automatic exposure where it is. A new view first meters for 24 frames, and a sequence at its start.
     EXPOSURE_LOCK "exposure.lock": bool = |_| false;
+    /// If it is set, `exposure.lock` holds this exposure, and meters none. The viewer sets it as it locks.
+    EXPOSURE_STOPS "exposure.stops": f32 [Float -60.0 to 60.0] as "stops" = |_| 0.0;
     /// Brightens the picture.
     EXPOSURE_BIAS "exposure.bias": f32 [Float -40.0 to 40.0] as "stops" = |_| 0.0;
     /// White balance: light of this colour temperature shows as neutral. Less makes the picture bluer.

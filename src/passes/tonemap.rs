@@ -17,6 +17,8 @@ pub const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub const METERING: &str = "exposure";
 /// `exposure.lock` holds the exposure once it has metered this many frames.
 pub const FRAMES_BEFORE_LOCK: u32 = 24;
+/// The name of [`vars::EXPOSURE_STOPS`], which counts only if it is set.
+pub const LOCKED_STOPS: &str = "exposure.stops";
 
 /// The radiance of a mid grey model as a share of that of lit white. It faces a sun only in part, and a sky all round.
 const GREY_UNDER_SUN: f32 = 0.135;
@@ -32,6 +34,8 @@ crate::gpu_struct! {
         open_air: f32,
         grey_card: f32,
         most_metered: u32,
+        is_given: u32,
+        given_stops: f32,
     }
 }
 
@@ -48,6 +52,12 @@ pub fn metering(graph: &mut Graph) -> Kept<Buffer> {
     graph.kept_buffer(METERING, 16)
 }
 
+/// The exposure to hold in place of the metered one, if the settings give one.
+pub fn held_stops(settings: &Settings) -> Option<f32> {
+    (settings.get(vars::EXPOSURE_LOCK) && settings.chosen_value(LOCKED_STOPS).is_some())
+        .then(|| settings.get(vars::EXPOSURE_STOPS))
+}
+
 /// Meters `color`. Returns a buffer for `passes/display.wgsl`, whose first number turns scene colour into exposed colour.
 pub fn exposure(
     graph: &mut Graph,
@@ -59,6 +69,7 @@ pub fn exposure(
     let exposure = metering(graph);
     let open_air = (illumination.sky_share / OPEN_AIR_SKY_SHARE).min(1.0).powi(4);
     let grey = GREY_UNDER_SUN.lerp(GREY_UNDER_SKY, illumination.sky_share.powi(2));
+    let held = held_stops(settings);
     let params = ExposureParams {
         automatic: settings.get(vars::EXPOSURE_AUTO).into(),
         gain: settings.get(vars::EXPOSURE_BIAS).exp2(),
@@ -66,6 +77,8 @@ pub fn exposure(
         open_air,
         grey_card: open_air * grey * illumination.white,
         most_metered: if settings.get(vars::EXPOSURE_LOCK) { FRAMES_BEFORE_LOCK } else { u32::MAX },
+        is_given: held.is_some().into(),
+        given_stops: held.unwrap_or(0.0),
     };
     graph
         .compute("passes/exposure")

@@ -6,6 +6,7 @@ mod commands;
 mod completion;
 mod error_map;
 mod exposure;
+mod exposure_lock;
 mod files;
 mod host;
 mod loader;

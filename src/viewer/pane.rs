@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use super::{pacing::Pacing, timings::Timings};
+use super::{exposure_lock::ExposureLock, pacing::Pacing, timings::Timings};
 use crate::{
     cvar::{GiMode, Settings, vars},
     gpu::{FrameTiming, Gpu},
@@ -26,6 +26,7 @@ pub struct Pane {
     pub failure: Option<RenderError>,
     /// Stops that take the place of automatic exposure.
     pub exposure: Option<f32>,
+    pub lock: ExposureLock,
     /// The size, settings and scene of the latest attempt.
     asked: Option<(UVec2, Settings, u64)>,
     pacing: Pacing,
@@ -40,6 +41,7 @@ impl Pane {
             timings: Timings::default(),
             failure: None,
             exposure: None,
+            lock: ExposureLock::default(),
             asked: None,
             pacing: Pacing::new(gpu),
         }

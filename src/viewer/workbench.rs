@@ -280,6 +280,9 @@ impl Workbench {
                 if self.error_map.is_some() { showing_final(settings) } else { settings },
                 running,
             );
+            if side == Side::A {
+                pane.lock.update(shot, &pane.view, self.variables.own_mut(side));
+            }
             if let (Some(map), Some(rendered)) = (&mut self.error_map, &pane.rendered)
                 && let Err(error) = map.measure(shot, side, rendered)
             {

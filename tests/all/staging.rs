@@ -319,6 +319,9 @@ fn a_locked_exposure_stays_through_a_change_of_light_a_cut_and_a_new_mode() {
     rig.view.cut();
     assert_close(picture(rig.set("gi.mode=reference"), 4)[0], darker.into(), 0.005);
     assert_close(picture(rig.set("gi.mode=off exposure.lock=false"), 4)[0], metered.into(), 0.005);
+
+    let given = picture(rig.set("exposure.lock=true exposure.stops=-2"), 1)[0];
+    assert_close(picture(rig.set("exposure.auto=false exposure.bias=-2"), 1)[0], given.into(), 0.005);
 }
 
 #[test]

@@ -3,7 +3,6 @@
 import package::common::math::{max3, normalize_or};
 import package::scene::{
     floor::{FLOOR_NORMAL, floor_clearance, stage_floor},
-    material::floor_material,
     trace::traverse::{ON_FLOOR, all_weights, vertices},
     vertex::{Attributes, Vertex, instances, place_vertex},
 };
@@ -29,7 +28,7 @@ fn surface_point(corners: vec4u, later_weights: vec2f) -> SurfacePoint {
     @if(has_floor) if corners.w == ON_FLOOR {
         let place = vec3f(later_weights.x, stage_floor.centre.y, later_weights.y);
         let plain = Attributes(FLOOR_NORMAL, vec4f(0.0), vec4f(0.0), vec4f(1.0));
-        return SurfacePoint(place, FLOOR_NORMAL, floor_clearance(place), plain, floor_material(), vec2f(0.0));
+        return SurfacePoint(place, FLOOR_NORMAL, floor_clearance(place), plain, stage_floor.material, vec2f(0.0));
     }
     let a = load_vertex(corners.w, corners.x);
     let b = load_vertex(corners.w, corners.y);

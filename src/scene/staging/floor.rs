@@ -19,6 +19,7 @@ crate::gpu_struct! {
         color: Vec3,
         roughness: f32,
         reflectance: f32,
+        material: u32,
     }
 }
 
@@ -31,6 +32,7 @@ impl Floor {
             color: settings.get(vars::FLOOR_COLOR).min(Vec3::ONE),
             roughness: settings.get(vars::FLOOR_ROUGHNESS),
             reflectance: settings.get(vars::FLOOR_REFLECTANCE),
+            material: scene.asset.materials.len() as u32,
         }
     }
 

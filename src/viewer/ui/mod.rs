@@ -1,5 +1,6 @@
 //! The user interface, a file to a panel.
 
+mod checkerboard;
 mod console;
 mod dialog;
 mod keys;

@@ -3,7 +3,10 @@
 use egui::{Color32, Key, PointerButton, Rect, Response, Sense, Ui, emath::GuiRounding, pos2, vec2};
 use glam::{DVec2, DVec3, UVec2, Vec2};
 
-use crate::viewer::{Workbench, navigation::Steering, screen::picture_id};
+use crate::{
+    cvar::{BackgroundMode, vars},
+    viewer::{Workbench, navigation::Steering, screen::picture_id},
+};
 
 const RADIANS_PER_POINT: f64 = 0.005;
 const SUN_DEGREES_PER_POINT: f32 = 0.25;
@@ -23,6 +26,9 @@ pub fn show(ui: &mut Ui, bench: &mut Workbench) -> bool {
     let split = rect.left() + bench.divider * rect.width();
     let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
     for (&side, clip) in bench.sides().iter().zip([rect, rect.with_min_x(split)]) {
+        if bench.settings(side).get(vars::BACKGROUND) == BackgroundMode::Transparent {
+            super::checkerboard::paint(&ui.painter().with_clip_rect(clip), rect);
+        }
         ui.painter().with_clip_rect(clip).image(picture_id(side), rect, whole, Color32::WHITE);
     }
     if bench.is_comparing() {

@@ -1,6 +1,7 @@
 //! The viewer: its workbench and panels without a window, and the program in a real one.
 
 mod panels;
+mod staging;
 #[cfg(target_os = "linux")]
 mod window;
 mod workbench;
