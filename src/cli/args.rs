@@ -44,7 +44,7 @@ pub struct StageArguments {
     /// Size in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: UVec2,
-    /// One of the file's cameras, or `inside` in a building that has none [default: the first, else a view of the whole scene]
+    /// One of the file's cameras, or `inside` a building [default: the first, else a view of the whole scene]
     #[arg(long, value_name = "NAME|INDEX", conflicts_with = "eye")]
     pub camera: Option<String>,
     /// Put the camera here
