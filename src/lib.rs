@@ -13,6 +13,9 @@ pub mod cvar;
 #[cfg(feature = "scene")]
 pub mod asset;
 
+#[cfg(feature = "scene")]
+pub mod edit;
+
 pub mod gpu;
 
 pub mod graph;
@@ -37,6 +40,10 @@ pub mod renderer;
 
 #[cfg(feature = "scene")]
 pub mod measure;
+
+#[cfg(feature = "app")]
+#[doc(hidden)]
+pub mod setup;
 
 #[cfg(feature = "app")]
 #[doc(hidden)]

@@ -14,6 +14,7 @@ mod model;
 mod pose;
 mod raster;
 mod spelling;
+pub mod temperature;
 #[cfg(test)]
 mod tests;
 

@@ -1,6 +1,6 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 use clap::{Args, Parser, Subcommand};
 use glam::{DVec3, UVec2};
@@ -15,6 +15,19 @@ pub struct Arguments {
     pub command: Option<Command>,
     #[command(flatten)]
     pub view: StageArguments,
+}
+
+impl Arguments {
+    /// The options that say what to show, if the command shows anything.
+    pub fn stage(&mut self) -> Option<&mut StageArguments> {
+        match &mut self.command {
+            None => Some(&mut self.view),
+            Some(Command::Render(render)) => Some(&mut render.stage),
+            Some(Command::Compare(compare)) => Some(&mut compare.stage),
+            Some(Command::Bench(bench)) => Some(&mut bench.stage),
+            Some(Command::Cvars(_)) => None,
+        }
+    }
 }
 
 #[derive(Debug, Subcommand)]
@@ -32,7 +45,7 @@ pub enum Command {
 /// What to show, from where, and on which GPU.
 #[derive(Clone, Debug, Args)]
 pub struct StageArguments {
-    /// A .gltf or .glb file [default: the built-in scene]
+    /// A .gltf or .glb file, or a saved set-up (.toml), which the other options win over [default: the built-in scene]
     #[arg(value_name = "SCENE")]
     pub file: Option<PathBuf>,
     /// Set a console variable; the last wins, and all win over --config
@@ -44,7 +57,7 @@ pub struct StageArguments {
     /// Size in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: UVec2,
-    /// One of the file's cameras, or `inside` a building [default: the first, else a view of the whole scene]
+    /// One of the file's cameras, a bookmark, or `inside` a building [default: the first, else the whole scene]
     #[arg(long, value_name = "NAME|INDEX", conflicts_with = "eye")]
     pub camera: Option<String>,
     /// Put the camera here
@@ -80,6 +93,12 @@ pub struct StageArguments {
     /// Read shaders from a folder laid out like the crate's shaders/; a file it lacks is the built-in one
     #[arg(long, value_name = "DIR")]
     pub shaders: Option<PathBuf>,
+    /// Take the variables of the set-up's side B
+    #[arg(long)]
+    pub side_b: bool,
+    /// The set-up that SCENE named. `file` is then its scene.
+    #[arg(skip)]
+    pub opened: Option<Arc<super::setup::Opened>>,
 }
 
 fn size(text: &str) -> Result<UVec2, String> {

@@ -31,7 +31,7 @@ pub struct BenchArguments {
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
     #[command(flatten)]
-    stage: StageArguments,
+    pub stage: StageArguments,
 }
 
 pub fn run(arguments: &BenchArguments) -> Result<(), Failure> {

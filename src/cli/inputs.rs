@@ -13,6 +13,7 @@ impl Inputs {
     /// All that the options name, and the buffers and images of `asset`.
     pub fn new(arguments: &StageArguments, asset: &Asset) -> Self {
         let named = [&arguments.file, &arguments.env, &arguments.config].into_iter().flatten();
+        let named = named.chain(arguments.given_file());
         Self::of(named.chain(&asset.files).cloned().chain(arguments.shader_files()))
     }
 

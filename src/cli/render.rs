@@ -33,7 +33,7 @@ pub struct RenderArguments {
     #[arg(long)]
     sway: bool,
     #[command(flatten)]
-    stage: StageArguments,
+    pub stage: StageArguments,
     #[command(flatten)]
     sequence: sequence::SequenceArguments,
 }

@@ -53,13 +53,14 @@ pub fn print_warnings() {
 pub fn scene(gpu: &Gpu, size: UVec2, scene: &Scene, illumination: &Illumination) {
     let asset = scene.asset();
     asset.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+    scene.lost_edits().for_each(|warning| log::warn!("{warning}"));
     let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let emitters = asset.materials.iter().filter(|material| material.emissive.max_element() > 0.0).count();
     note(format_args!("{}, {}x{}", gpu.name(), size.x, size.y));
     note(format_args!(
         "{}, {}, {}, {}; under {}{}",
         count(scene.triangle_count() as usize, "triangle"),
-        count(asset.lights.len(), "light"),
+        count(scene.light_nodes().count(), "light"),
         count(emitters, "emissive material"),
         count(asset.cameras.len(), "camera"),
         illumination.sky_name(),

@@ -11,6 +11,7 @@ use crate::{
     pipeline,
     renderer::{Offscreen, Renderer, View},
     scene::{Camera, Layout, Scene, SceneOptions},
+    setup::{Declared, TomlFile},
 };
 
 /// The scene that needs no file.
@@ -72,14 +73,10 @@ impl Stage {
 impl StageArguments {
     /// A broken pipeline is no failure here, since the viewer goes on without it and without its variables.
     pub fn settings(&self) -> Result<Settings, Failure> {
-        let mut settings = Settings::default();
-        let broken = self.pipeline.iter().filter(|path| pipeline::declare_variables(path, &mut settings).is_err());
-        let broken: Vec<_> = broken.map(|path| format!("{}.", pipeline::name_of(path))).collect();
-        let is_wanted = |name: &str| !broken.iter().any(|prefix| name.to_lowercase().starts_with(prefix));
+        let declared = Declared::new(&self.pipeline);
+        let (mut settings, is_wanted) = (self.saved_settings(&declared)?, |name: &str| declared.is_wanted(name));
         if let Some(path) = &self.config {
-            let failed = |cause: String| Failure::Failed(format!("{}: {cause}", path.display()));
-            let text = std::fs::read_to_string(path).map_err(|error| failed(error.to_string()))?;
-            settings.apply_toml_where(&text, is_wanted).map_err(|error| failed(error.to_string()))?;
+            TomlFile::read(path).and_then(|file| file.apply(&mut settings, is_wanted)).map_err(Failure::Failed)?;
         }
         for assignment in self.set.iter().filter(|each| is_wanted(each)) {
             settings.assign(assignment).map_err(|error| Failure::Usage(error.to_string()))?;
@@ -103,13 +100,15 @@ impl StageArguments {
             || self.env.as_deref().map(asset::load_environment).transpose(),
         );
         let (asset, environment) = (asset?, environment?);
-        Ok((asset, SceneOptions { animation: self.animation.clone(), variant: self.variant.clone(), environment }))
+        let edits = self.setup().map(|setup| setup.edits.clone()).unwrap_or_default();
+        let (animation, variant) = (self.animation.clone(), self.variant.clone());
+        Ok((asset, SceneOptions { animation, variant, environment, edits }))
     }
 
     /// Loads and poses the scene, and starts on its BVH if one of `modes` needs it. Also returns the sky.
     pub fn lay_out(&self, modes: &[GiMode]) -> Result<(Layout, Option<Environment>), Failure> {
-        let (asset, options) = self.load()?;
-        let mut layout = Layout::new(asset, &options)?;
+        let (asset, options) = self.load().map_err(|failure| self.in_setup(failure))?;
+        let mut layout = Layout::new(asset, &options).map_err(|error| self.in_setup(error))?;
         layout.set_time(self.time);
         modes.iter().for_each(|&mode| layout.begin_tracing(mode));
         Ok((layout, options.environment))
@@ -139,9 +138,10 @@ impl StageArguments {
 
     /// The camera that the options ask for, where it is at the scene's present time.
     pub fn camera(&self, scene: &Scene) -> Result<Camera, Failure> {
-        let mut camera = match &self.camera {
-            Some(name) => scene.camera(name)?,
-            None => scene.default_camera(self.size.x as f32 / self.size.y as f32),
+        let mut camera = match (self.viewpoint(), &self.camera) {
+            (Some(viewpoint), _) => viewpoint.camera(scene).map_err(|error| self.in_setup(error))?,
+            (None, Some(name)) => scene.camera(name)?,
+            (None, None) => scene.default_camera(self.size.x as f32 / self.size.y as f32),
         };
         if self.fov.is_some() || self.eye.is_some() {
             camera.lens = scene.lens(self.fov);

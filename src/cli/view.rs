@@ -12,7 +12,8 @@ use crate::{
     gpu::{Gpu, Pixels},
     renderer::Renderer,
     scene::{Scene, SceneOptions},
-    viewer::{Display, Host, Source, Start},
+    setup::Source,
+    viewer::{Display, Host, Start},
 };
 
 pub fn run(arguments: &StageArguments) -> Result<(), Failure> {
@@ -33,11 +34,11 @@ pub fn run(arguments: &StageArguments) -> Result<(), Failure> {
         arguments.configure(&mut renderer)?;
         report::scene(gpu, arguments.size, &scene, &scene.illumination(&settings).map_err(Failure::from)?);
         let StageArguments { file, scene: chosen, variant, env, shaders, pipeline, time, .. } = arguments.clone();
-        let shader_option = shaders.iter().map(|folder| ("--shaders", folder.clone()));
         Ok(Start {
             host: Arc::new(files),
             source: Source { file, scene: chosen, variant, environment: env },
-            options: shader_option.chain(pipeline.into_iter().map(|file| ("--pipeline", file))).collect(),
+            pipelines: pipeline,
+            setup: arguments.opened.as_ref().map(|opened| (opened.path.clone(), opened.setup.clone())),
             renderer,
             scene,
             camera,
@@ -52,7 +53,7 @@ pub fn run(arguments: &StageArguments) -> Result<(), Failure> {
 /// Gives the viewer the loading and writing that the other commands use.
 struct Files {
     arguments: StageArguments,
-    /// The files of every scene and sky so far. Settings are not among them: `save` is for writing those again.
+    /// The files of every scene and sky so far. Set-ups are not among them: `save` is for writing those again.
     opened: Mutex<Vec<PathBuf>>,
 }
 
@@ -71,8 +72,8 @@ impl Files {
 impl Host for Files {
     fn read(&self, source: &Source) -> Result<(Asset, SceneOptions), String> {
         let Source { file, scene, variant, environment } = source.clone();
-        let arguments =
-            StageArguments { file, scene, variant, env: environment, animation: None, ..self.arguments.clone() };
+        let (env, animation, opened) = (environment, None, None);
+        let arguments = StageArguments { file, scene, variant, env, animation, opened, ..self.arguments.clone() };
         arguments.load().inspect(|(asset, _)| self.note(&arguments, asset)).map_err(message)
     }
 

@@ -1,21 +1,17 @@
 //! White balance: the matrix that makes the light of a colour temperature neutral.
 
-use glam::{Mat3, Vec2, Vec3};
+use glam::{Mat3, Vec3};
 
-use crate::cvar::{Settings, vars};
+use crate::{
+    asset::temperature::{XYZ_FROM_RGB, uv_of, xyz_of},
+    cvar::{Settings, vars},
+};
 
 /// The temperature of D65, the white of the display.
 const DISPLAY_KELVIN: f32 = 6504.0;
-/// Light is that of a black body below the first temperature and daylight above the second, as in IES TM-30.
-const BLEND_KELVIN: [f32; 2] = [4000.0, 5000.0];
 /// A tint of 1 lies this far off the line of temperatures, in CIE 1960 uv.
 const FULL_TINT: f32 = 0.02;
 
-const XYZ_FROM_RGB: Mat3 = Mat3::from_cols(
-    Vec3::new(0.412_391, 0.212_639, 0.019_331),
-    Vec3::new(0.357_584, 0.715_169, 0.119_195),
-    Vec3::new(0.180_481, 0.072_192, 0.950_532),
-);
 /// The Bradford transform (Lam 1985).
 const CONES_FROM_XYZ: Mat3 = Mat3::from_cols(
     Vec3::new(0.8951, -0.7502, 0.0389),
@@ -28,36 +24,11 @@ pub fn white_balance(settings: &Settings) -> Option<Mat3> {
     let (kelvin, tint) = (settings.get(vars::WHITE_TEMPERATURE), settings.get(vars::WHITE_TINT));
     ((kelvin, tint) != (DISPLAY_KELVIN, 0.0)).then(|| {
         let towards_green = (uv_of(0.99 * kelvin) - uv_of(1.01 * kelvin)).normalize().perp();
-        let Vec2 { x: u, y: v } = uv_of(kelvin) + towards_green * tint * FULL_TINT;
+        let light = xyz_of(uv_of(kelvin) + towards_green * tint * FULL_TINT);
         // A green tint would take the warmest light out of the colours that exist.
-        let light = Vec3::new(1.5 * u / v, 1.0, ((4.0 - u - 10.0 * v) / (2.0 * v)).max(0.02));
+        let light = light.with_z(light.z.max(0.02));
         let cones_from_rgb = CONES_FROM_XYZ * XYZ_FROM_RGB;
         let gains = cones_from_rgb * Vec3::ONE / (CONES_FROM_XYZ * light);
         cones_from_rgb.inverse() * Mat3::from_diagonal(gains) * cones_from_rgb
     })
-}
-
-/// The CIE 1960 chromaticity of a temperature.
-fn uv_of(kelvin: f32) -> Vec2 {
-    let daylight_share = ((kelvin - BLEND_KELVIN[0]) / (BLEND_KELVIN[1] - BLEND_KELVIN[0])).clamp(0.0, 1.0);
-    black_body(kelvin).lerp(daylight(kelvin), daylight_share)
-}
-
-/// Krystek's fit (1985).
-fn black_body(kelvin: f32) -> Vec2 {
-    let powers = Vec3::new(1.0, kelvin, kelvin * kelvin);
-    let ratio = |above: [f32; 3], below: [f32; 3]| powers.dot(above.into()) / powers.dot(below.into());
-    Vec2::new(
-        ratio([0.860_117_7, 1.541_182_4e-4, 1.286_412e-7], [1.0, 8.424_202e-4, 7.081_452e-7]),
-        ratio([0.317_398_7, 4.228_062e-5, 4.204_817e-8], [1.0, -2.897_418e-5, 1.614_560_4e-7]),
-    )
-}
-
-/// The CIE's series D.
-fn daylight(kelvin: f32) -> Vec2 {
-    let terms =
-        if kelvin <= 7000.0 { [-4.607, 2.9678, 0.099_11, 0.244_063] } else { [-2.0064, 1.9018, 0.247_48, 0.237_04] };
-    let x = terms.into_iter().fold(0.0, |sum, term| sum * 1000.0 / kelvin + term);
-    let y = -3.0 * x * x + 2.87 * x - 0.275;
-    Vec2::new(4.0 * x, 6.0 * y) / (12.0 * y - 2.0 * x + 3.0)
 }

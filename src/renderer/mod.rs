@@ -114,6 +114,11 @@ impl Renderer {
         self.files.load(path, &mut self.executor.pipelines)
     }
 
+    /// Stops running every pipeline file.
+    pub fn unload_pipelines(&mut self) {
+        self.files = PipelineFiles::new(&self.gpu);
+    }
+
     /// Loads again each pipeline whose files have changed, and returns why any pipeline is not running. When nothing
     /// has changed it only reads the files' dates, so it can be called in every frame.
     pub fn reload_pipelines(&mut self) -> Vec<PipelineError> {

@@ -37,7 +37,8 @@ impl Bounds {
         self.min.distance(self.max) / 2.0
     }
 
-    pub(super) fn corners(&self) -> [Vec3; 8] {
+    /// Bits 0, 1 and 2 of a corner's index say whether it is at the greater X, Y and Z.
+    pub fn corners(&self) -> [Vec3; 8] {
         std::array::from_fn(|corner| Vec3::select([1, 2, 4].map(|bit| corner & bit != 0).into(), self.max, self.min))
     }
 

@@ -1,6 +1,6 @@
 //! Where a view is seen from.
 
-use glam::{DAffine3, DMat3, DQuat, DVec3, Mat4, Vec2, Vec3, camera::rh::proj::directx};
+use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, Mat4, Vec2, Vec3, camera::rh::proj::directx};
 
 use super::{Bounds, Layout, SceneError, find};
 use crate::asset::{self, Lens};
@@ -39,6 +39,18 @@ impl Camera {
     /// The direction of view.
     pub fn forward(&self) -> DVec3 {
         self.rotation * DVec3::NEG_Z
+    }
+
+    /// The ray through a place in the view, which is from -1 to 1 upwards and in the same unit to the right.
+    pub fn ray(&self, at: DVec2) -> (DVec3, DVec3) {
+        match self.lens {
+            Lens::Perspective { y_fov, .. } => {
+                (self.position, (self.rotation * (at * f64::from(y_fov / 2.0).tan()).extend(-1.0)).normalize())
+            }
+            Lens::Orthographic { half_height, .. } => {
+                (self.position + self.rotation * (at * f64::from(half_height)).extend(0.0), self.forward())
+            }
+        }
     }
 
     /// The projection, with reversed depth. A perspective one has no far plane.

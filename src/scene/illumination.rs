@@ -85,11 +85,17 @@ impl Illumination {
 impl Scene {
     /// What lights the scene under these settings.
     pub fn illumination(&self, settings: &Settings) -> Result<Illumination, SceneError> {
-        let mut lights = self.own_lights(settings.get(vars::LIGHT_SCALE));
-        let emissive_scale = settings.get(vars::EMISSIVE_SCALE);
-        let (emitted, brightest) = self.emission();
-        let (emitted, brightest) = (emitted * emissive_scale, brightest * emissive_scale);
-        let (sky, tint, sun) = self.choose_sky(settings, &lights, self.white_under(&lights) + emitted)?;
+        let (light_scale, emissive_scale) = (settings.get(vars::LIGHT_SCALE), settings.get(vars::EMISSIVE_SCALE));
+        // The sky goes by the file's own lights, so that adding one leaves it as it was.
+        let mut lights = self.own_lights(light_scale, false);
+        let has_edits = self.overlay.is_laid();
+        let (own, added) = (self.emission(false), if has_edits { self.emission(true) } else { (0.0, 0.0) });
+        let (emitted, brightest) = ((own.0 + added.0) * emissive_scale, own.1.max(added.1) * emissive_scale);
+        let own_white = self.white_under(&lights) + own.0 * emissive_scale;
+        let (sky, tint, sun) = self.choose_sky(settings, &lights, own_white)?;
+        if has_edits {
+            lights.append(&mut self.own_lights(light_scale, true));
+        }
         let staging = self.staging(settings);
         let turn = staging.turn as f32;
         lights.extend(sun.map(|lux| added_sun(settings, lux, turn)));
@@ -124,8 +130,10 @@ impl Scene {
         })
     }
 
-    fn own_lights(&self, scale: f32) -> Vec<PlacedLight> {
-        let placed = self.asset.lights.iter().filter(|light| !self.hidden[light.node]).map(|light| PlacedLight {
+    /// The file's lights, or those that edits have `added`.
+    fn own_lights(&self, scale: f32, added: bool) -> Vec<PlacedLight> {
+        let wanted = self.asset.lights.iter().filter(|light| self.is_added(light.node) == added);
+        let placed = wanted.filter(|light| !self.hidden[light.node]).map(|light| PlacedLight {
             kind: light.kind,
             position: (self.world[light.node].translation - self.origin()).as_vec3(),
             direction: -self.world[light.node].matrix3.z_axis.normalize_or(DVec3::Z).as_vec3(),
@@ -146,9 +154,10 @@ impl Scene {
     }
 
     /// Emitted radiance: roughly its mean over the scene's bounding sphere, and its peak.
-    fn emission(&self) -> (f32, f32) {
+    fn emission(&self, added: bool) -> (f32, f32) {
         let radius = self.bounds().radius();
-        self.emitting().map(|(index, emissive)| (emissive, self.instances[index].bounds)).fold(
+        let wanted = self.emitting().filter(|&(index, _)| self.is_added(self.instances[index].node) == added);
+        wanted.map(|(index, emissive)| (emissive, self.instances[index].bounds)).fold(
             (0.0, 0.0),
             |(mean, peak), (emissive, bounds)| {
                 (

@@ -147,6 +147,8 @@ pub(super) struct Materials {
     pub layout: wgpu::BindGroupLayout,
     /// Each material's textures and samplers: see `scene/textures.wgsl`.
     pub groups: Vec<wgpu::BindGroup>,
+    /// The group of a material without textures.
+    plain: wgpu::BindGroup,
     /// One for each of the asset's images.
     pub textures: Vec<wgpu::Texture>,
     /// The least roughness of any.
@@ -161,7 +163,7 @@ impl Materials {
         let textures: Vec<_> = asset.images.par_iter().map(|image| upload_image(gpu, image)).collect();
         let views: Vec<_> = textures.iter().map(view).collect();
         let (mut samplers, mut groups) = (HashMap::new(), HashMap::new());
-        let group = |material: &Material| {
+        let mut group = |material: &Material| {
             let (maps, slots) = bindings(material);
             if slots.iter().flatten().count() < material.textures.iter().flatten().count() {
                 log::warn!("material `{}` has over {BINDINGS} images; only rays read the rest", material.name);
@@ -187,14 +189,27 @@ impl Materials {
             };
             groups.entry(maps).or_insert_with(create).clone()
         };
+        let plain = group(&Material::default());
         let groups = asset.materials.iter().map(group).collect();
         let materials: Vec<_> = asset.materials.iter().map(GpuMaterial::new).collect();
         let buffer = create_buffer(gpu, "materials", &pack(&materials), wgpu::BufferUsages::empty());
-        Self { buffer, layout, groups, textures, smoothest: smoothest(asset) }
+        Self { buffer, layout, groups, plain, textures, smoothest: smoothest(asset) }
     }
 }
 
 impl Scene {
+    /// Makes room on the GPU for materials that were added to the asset, which have no textures.
+    pub(super) fn grow_materials(&mut self) {
+        let count = self.layout.asset.materials.len();
+        self.materials.groups.resize(count, self.materials.plain.clone());
+        // The one after the last stands for the stage's floor.
+        let blank = pack(&vec![GpuMaterial::new(&Material::default()); count + 1]);
+        for buffer in self.traceable.material_buffers().chain([&mut self.materials.buffer]) {
+            *buffer = create_buffer(&self.gpu, "materials", &blank, wgpu::BufferUsages::empty());
+        }
+        (0..count).for_each(|index| self.send_material(index));
+    }
+
     /// Rewrites one of the asset's materials on the GPU. Its images and samplers must be those that it had.
     pub(super) fn send_material(&self, index: usize) {
         let material = &self.asset.materials[index];

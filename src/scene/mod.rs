@@ -3,6 +3,7 @@
 //! The GPU works in *render space*: the file's world space, moved so that the scene is centred on the origin. That
 //! keeps single precision enough for a scene that lies far out.
 
+mod added;
 mod alias;
 mod bounds;
 mod camera;
@@ -14,7 +15,9 @@ mod images;
 mod layout;
 mod lighting;
 mod materials;
+mod overlay;
 mod own_light;
+mod pace;
 mod range;
 mod shadow_maps;
 mod shapes;
@@ -36,7 +39,7 @@ pub use shadow_maps::{MOST_CASCADES, ShadowAtlas, Shadows, Tint};
 pub use staging::{Background, Floor, Staging};
 pub use state::Scene;
 pub use style::Purpose;
-pub use trace::{TextureDetail, Tracer};
+pub use trace::{Pick, TextureDetail, Tracer};
 
 /// Why a scene cannot be shown as asked.
 #[derive(Clone, Debug, thiserror::Error)]

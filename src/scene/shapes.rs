@@ -1,6 +1,10 @@
 //! Gives each primitive that a node draws its place among all vertices and indices.
 
-use std::{borrow::Cow, collections::HashMap, ops::Range};
+use std::{
+    borrow::Cow,
+    collections::{HashMap, hash_map::Entry},
+    ops::Range,
+};
 
 use glam::Vec3;
 
@@ -53,23 +57,34 @@ pub(super) type Placed = (usize, usize);
 pub(super) fn shapes(asset: &Asset, never_shown: &[bool]) -> Result<(Vec<Shape>, Vec<Placed>), SceneError> {
     let (mut shapes, mut placed) = (Vec::new(), Vec::new());
     let mut known = HashMap::new();
-    let (mut vertex_count, mut index_count) = (0, 0);
     let shown = asset.nodes.iter().enumerate().filter(|&(index, _)| !never_shown[index]);
     for (node, mesh) in shown.filter_map(|(index, node)| Some((index, node.mesh?))) {
         for (primitive, source) in asset.meshes[mesh].primitives.iter().enumerate() {
-            let deformed_by = asset.deforms(node, source).then_some(node);
-            let shape = *known.entry((mesh, primitive, deformed_by)).or_insert_with(|| {
-                let (first_vertex, first_index) = (vertex_count as u32, index_count as u32);
-                vertex_count += source.vertices.len();
-                index_count += source.indices.len();
-                let bounds = Bounds::around(source.vertices.iter().map(|vertex| vertex.position));
-                let indices = first_index..index_count as u32;
-                shapes.push(Shape { mesh, primitive, first_vertex, indices, bounds, deformed_by, deformed: None });
-                shapes.len() - 1
-            });
+            let key = (mesh, primitive, asset.deforms(node, source).then_some(node));
+            let shape = match known.entry(key) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => *new.insert(append(&mut shapes, asset, key)?),
+            };
             placed.push((node, shape));
-            SceneError::check_size("vertices", buffer_bytes(vertex_count, index_count), u32::MAX.into())?;
         }
     }
     Ok((shapes, placed))
+}
+
+/// Gives a mesh's primitive, as a node deforms it if any does, the place after all others. Returns its index.
+pub(super) fn append(
+    shapes: &mut Vec<Shape>,
+    asset: &Asset,
+    (mesh, primitive, deformed_by): (usize, usize, Option<usize>),
+) -> Result<usize, SceneError> {
+    let end = |last: &Shape| (last.first_vertex + last.source(asset).vertices.len() as u32, last.indices.end);
+    let (first_vertex, first_index) = shapes.last().map_or((0, 0), end);
+    let source = &asset.meshes[mesh].primitives[primitive];
+    let index_count = first_index as usize + source.indices.len();
+    let bytes = buffer_bytes(first_vertex as usize + source.vertices.len(), index_count);
+    SceneError::check_size("vertices", bytes, u32::MAX.into())?;
+    let bounds = Bounds::around(source.vertices.iter().map(|vertex| vertex.position));
+    let indices = first_index..index_count as u32;
+    shapes.push(Shape { mesh, primitive, first_vertex, indices, bounds, deformed_by, deformed: None });
+    Ok(shapes.len() - 1)
 }

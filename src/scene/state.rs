@@ -1,15 +1,22 @@
 //! A scene on the GPU, and how it changes from frame to frame.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
 use glam::{Affine3A, Mat4, Vec4};
 
 use super::{
-    Layout, SceneError, SceneOptions, geometry::Geometry, gloss::least_roughness, layout::Instance,
-    materials::Materials, sky::Skies, trace::Traceable, upload::create_buffer,
+    Layout, SceneError, SceneOptions,
+    geometry::Geometry,
+    gloss::{has_mirrors, least_roughness},
+    layout::Instance,
+    materials::Materials,
+    sky::Skies,
+    trace::Traceable,
+    upload::create_buffer,
 };
 use crate::{
     asset::{Asset, Environment},
+    edit::Edits,
     gpu::{Gpu, pack},
 };
 
@@ -63,15 +70,12 @@ impl Scene {
     /// Uploads a layout in its present pose. `environment` is the sky of `sky.mode=map`.
     pub fn upload(gpu: &Gpu, layout: Layout, environment: Option<&Environment>) -> Result<Self, SceneError> {
         puffin::profile_function!();
-        let blank = pack(&vec![GpuInstance::default(); layout.instances.len()]);
-        let limit = gpu.device.limits().max_storage_buffer_binding_size.into();
-        SceneError::check_size("instances", blank.len() as u64, limit)?;
         let mut scene = Self {
             gpu: gpu.clone(),
+            instance_buffer: instance_buffer(gpu, &layout)?,
             geometry: Geometry::new(gpu, &layout)?,
             materials: Materials::new(gpu, &layout.asset),
             skies: Skies::new(gpu, environment),
-            instance_buffer: create_buffer(gpu, "instances", &blank, wgpu::BufferUsages::empty()),
             traceable: Traceable::default(),
             layout,
         };
@@ -82,6 +86,24 @@ impl Scene {
     /// The rasteriser's texture for each of the asset's images.
     pub fn textures(&self) -> &[wgpu::Texture] {
         &self.materials.textures
+    }
+
+    /// Puts these edits in the place of all earlier ones. It stays the same scene, so views keep their history.
+    pub fn set_edits(&mut self, edits: &Edits) -> Result<(), SceneError> {
+        let (shapes, instances, had_mirrors) = (self.shapes.len(), self.instances.len(), has_mirrors(&self.asset));
+        self.layout.overlay(edits)?;
+        if self.shapes.len() > shapes {
+            self.geometry = Geometry::new(&self.gpu, &self.layout)?;
+        }
+        if self.instances.len() > instances {
+            self.instance_buffer = instance_buffer(&self.gpu, &self.layout)?;
+            self.send_instances(0..self.instances.len());
+            self.grow_materials();
+        }
+        if !had_mirrors && has_mirrors(&self.asset) {
+            self.traceable.forget_blurred_textures();
+        }
+        Ok(())
     }
 
     /// Sends the changes since the last call to the GPU. Velocities span from one call to the next.
@@ -99,6 +121,15 @@ impl Scene {
     fn send(&mut self, cut: bool) {
         let Self { gpu, geometry, layout, .. } = self;
         let changed = layout.place(cut, |shape, vertices, before| geometry.replace(gpu, shape, vertices, before));
+        self.send_instances(changed);
+        for index in std::mem::take(&mut self.layout.changed_materials) {
+            self.send_material(index);
+            let roughness = least_roughness(&self.asset, &self.asset.materials[index]);
+            self.materials.smoothest = self.materials.smoothest.min(roughness);
+        }
+    }
+
+    fn send_instances(&self, changed: Range<usize>) {
         let on_gpu = |instance: &Instance| GpuInstance {
             transform: rows(&instance.transform),
             previous: rows(&instance.previous),
@@ -106,14 +137,17 @@ impl Scene {
             node: instance.node as u32,
         };
         if !changed.is_empty() {
-            let bytes = pack(&layout.instances[changed.clone()].iter().map(on_gpu).collect::<Vec<_>>());
+            let bytes = pack(&self.instances[changed.clone()].iter().map(on_gpu).collect::<Vec<_>>());
             let offset = changed.start * (bytes.len() / changed.len());
-            gpu.queue.write_buffer(&self.instance_buffer, offset as u64, &bytes);
-        }
-        for index in std::mem::take(&mut self.layout.changed_materials) {
-            self.send_material(index);
-            let roughness = least_roughness(&self.asset, &self.asset.materials[index]);
-            self.materials.smoothest = self.materials.smoothest.min(roughness);
+            self.gpu.queue.write_buffer(&self.instance_buffer, offset as u64, &bytes);
         }
     }
+}
+
+/// A blank one.
+fn instance_buffer(gpu: &Gpu, layout: &Layout) -> Result<wgpu::Buffer, SceneError> {
+    let blank = pack(&vec![GpuInstance::default(); layout.instances.len()]);
+    let limit = gpu.device.limits().max_storage_buffer_binding_size.into();
+    SceneError::check_size("instances", blank.len() as u64, limit)?;
+    Ok(create_buffer(gpu, "instances", &blank, wgpu::BufferUsages::empty()))
 }

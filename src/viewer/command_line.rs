@@ -11,11 +11,11 @@ impl Workbench {
     /// The program's arguments.
     pub fn render_arguments(&self, side: Side) -> Vec<String> {
         let mut words = vec!["render".to_owned()];
-        words.extend(self.source.file.as_deref().map(absolute));
+        words.extend(self.file_with_edits().or(self.document.source.file.as_deref()).map(absolute));
         let mut option = |name: &str, value: String| words.extend([name.to_owned(), value]);
         option("-o", "view.png".into());
         option("--size", format!("{}x{}", self.size.x, self.size.y));
-        let (navigator, asset) = (&self.navigator, self.scene.asset());
+        let (navigator, asset) = (&self.cameras.navigator, self.scene.asset());
         match navigator.followed {
             Some(index) => option("--camera", selector(asset.cameras.iter().map(|each| &each.name), index)),
             None => {
@@ -27,17 +27,24 @@ impl Workbench {
         if let &[index] = self.scene.animations() {
             option("--animation", selector(asset.animations.iter().map(|each| &each.name), index));
         }
-        if self.scene.animation().is_some() || self.time != 0.0 {
-            option("--time", format!("{:.4}", self.time));
+        if self.scene.animation().is_some() || self.clock.time != 0.0 {
+            option("--time", format!("{:.4}", self.clock.time));
         }
-        self.source.scene.iter().for_each(|scene| option("--scene", scene.clone()));
-        self.source.variant.iter().for_each(|variant| option("--variant", variant.clone()));
-        self.source.environment.iter().for_each(|path| option("--env", absolute(path)));
-        self.options.iter().for_each(|(name, path)| option(name, absolute(path)));
+        self.document.source.scene.iter().for_each(|scene| option("--scene", scene.clone()));
+        self.document.source.variant.iter().for_each(|variant| option("--variant", variant.clone()));
+        self.document.source.environment.iter().for_each(|path| option("--env", absolute(path)));
+        self.shaders.folder.iter().for_each(|folder| option("--shaders", absolute(folder)));
+        self.document.pipelines.iter().for_each(|path| option("--pipeline", absolute(path)));
         for (declaration, value) in self.variables.of(side).chosen() {
             option("--set", format!("{}={value}", declaration.name));
         }
         words
+    }
+
+    /// No option can say what an edit does, so they must come from the saved set-up, if that is up to date.
+    pub(super) fn file_with_edits(&self) -> Option<&Path> {
+        let is_needed = !self.editor.history.edits().is_empty();
+        self.document.file.as_deref().filter(|_| is_needed && !self.has_unsaved_edits())
     }
 
     /// The same as a line for a shell.

@@ -4,9 +4,11 @@ use glam::Vec2;
 
 use super::{
     Outcome, Side, Workbench,
+    edit_commands::EDIT_COMMANDS,
     error_map::ErrorMap,
     files::{exec, export, open, save, screenshot},
     probe::Probe,
+    requests::Leaving,
     text,
     variables::{describe, reset_all},
 };
@@ -19,49 +21,61 @@ pub struct Command {
     run: Run,
 }
 
-type Run = fn(&mut Workbench, Side, &str) -> Outcome;
+impl Command {
+    pub fn takes_node(&self) -> bool {
+        self.arguments.starts_with("[NODE") || self.arguments.starts_with("[LIGHT")
+    }
+}
 
-const fn command(name: &'static str, arguments: &'static str, help: &'static str, run: Run) -> Command {
+pub type Run = fn(&mut Workbench, Side, &str) -> Outcome;
+
+pub const fn command(name: &'static str, arguments: &'static str, help: &'static str, run: Run) -> Command {
     Command { name, arguments, help, run }
 }
 
 const SWITCH: &str = "[on|off]";
 
-pub const COMMANDS: &[Command] = &[
+const COMMANDS: &[Command] = &[
     command("help", "", "List the commands", |_, _, _| Ok(help())),
     command("find", "[TEXT]", "List the variables whose name or help has TEXT", find),
     command("reset", "NAME|all", "Return to the default; on B, to following A", reset),
     command("diff", "", "List what differs from the defaults", diff),
     command("exec", "FILE", "Set the variables of a .toml file, or of a file of NAME VALUE lines", exec),
-    command("save", "FILE", "Write the variables as TOML, for --config and exec", save),
+    command("save", "[FILE]", "Write the whole set-up as TOML; on B, its variables alone", save),
     command("screenshot", "[FILE]", "Write the picture as PNG", screenshot),
     command("export", "FILE", "Write timings as .csv, .puffin or a Chrome trace (.json)", export),
     command("copy", "", "Copy the ssgi render command for this view", copy),
-    command("open", "FILE", "Open a scene, a sky (.hdr, .exr) or settings (.toml)", open),
-    command("camera", "[NAME|INDEX]", "Use one of the file's cameras, or the first view", camera),
+    command("open", "FILE", "Open a scene, a sky (.hdr, .exr), or a set-up, settings or pipeline (.toml)", open),
+    command("camera", "[NAME|INDEX]", "Use a bookmark, one of the file's cameras, or the first view", camera),
+    command("bookmark", "[NAME]", "Keep the present view under a name", bookmark),
+    command("unbookmark", "NAME", "Forget one", unbookmark),
     command("frame", "", "Frame the whole scene", frame),
     command("sun", "AZIMUTH ELEVATION", "Move the sun, in degrees", sun),
-    command("play", SWITCH, "Run the animation", |bench, _, word| switch(&mut bench.playing, word)),
+    command("play", SWITCH, "Run the animation", |bench, _, word| switch(&mut bench.clock.playing, word)),
     command("compare", SWITCH, "Show A and B side by side", compare),
-    command("flip", SWITCH, "Swap the places of A and B", |bench, _, word| switch(&mut bench.flipped, word)),
+    command("flip", SWITCH, "Swap the places of A and B", |bench, _, word| switch(&mut bench.views.flipped, word)),
     command("error", SWITCH, "Show the error against reference", error),
     command("probe", SWITCH, "Show the values under the cursor", probe),
-    command("freeze", SWITCH, "Stop rendering", |bench, _, word| switch(&mut bench.frozen, word)),
+    command("freeze", SWITCH, "Stop rendering", |bench, _, word| switch(&mut bench.clock.frozen, word)),
     command("step", "", "Freeze, and render one frame", |bench, _, _| quietly(bench, step)),
     command("restart", "", "Reset history", |bench, _, _| quietly(bench, Workbench::reset_history)),
-    command("vsync", SWITCH, "Wait for the display", |bench, _, word| switch(&mut bench.vsync, word)),
+    command("vsync", SWITCH, "Wait for the display", |bench, _, word| switch(&mut bench.requests.vsync, word)),
     command("clear", "", "Empty the console", |bench, _, _| quietly(bench, |bench| bench.log.entries.clear())),
-    command("quit", "", "Close the viewer", |bench, _, _| quietly(bench, |bench| bench.quitting = true)),
+    command("quit", "[force]", "Close the viewer; with force, even if edits are unsaved", quit),
 ];
+
+pub fn commands() -> impl Iterator<Item = &'static Command> {
+    COMMANDS.iter().chain(EDIT_COMMANDS)
+}
 
 impl Workbench {
     /// Carries out a console line. An error changes nothing.
     pub fn execute(&mut self, line: &str) -> Outcome {
         let (side, line) = addressed(line);
         let (word, rest) = first_word(line);
-        match COMMANDS.iter().find(|command| command.name.eq_ignore_ascii_case(word)) {
+        match commands().find(|command| command.name.eq_ignore_ascii_case(word)) {
             Some(command) => {
-                let needs_one = !command.arguments.is_empty() && !command.arguments.starts_with('[');
+                let needs_one = command.arguments.split_whitespace().any(|word| !word.contains(['[', ']']));
                 if (needs_one && rest.is_empty()) || (command.arguments.is_empty() && !rest.is_empty()) {
                     return Err(format!("usage: {} {}", command.name, command.arguments));
                 }
@@ -70,7 +84,7 @@ impl Workbench {
             None if line.is_empty() => Ok(String::new()),
             None if rest.is_empty() => describe(&self.settings(side), word).map_err(text),
             None => {
-                self.edit(side, |settings| settings.set_text(word, rest))?;
+                self.adjust(side, |settings| settings.set_text(word, rest))?;
                 Ok(format!("{} = {}", word.to_lowercase(), self.settings(side).value(word).map_err(text)?))
             }
         }
@@ -105,7 +119,7 @@ fn quietly(bench: &mut Workbench, action: fn(&mut Workbench)) -> Outcome {
 }
 
 fn step(bench: &mut Workbench) {
-    (bench.frozen, bench.stepping) = (true, true);
+    (bench.clock.frozen, bench.clock.stepping) = (true, true);
 }
 
 /// The state that `on`, `off` or no word, which toggles, asks for.
@@ -128,9 +142,9 @@ fn help() -> String {
         ("NAME VALUE", "Set it"),
         ("b LINE", "Run a line on side B, as in: b gi.mode classic"),
     ];
-    let commands = COMMANDS.iter().map(|command| (format!("{} {}", command.name, command.arguments), command.help));
+    let commands = commands().map(|command| (format!("{} {}", command.name, command.arguments), command.help));
     let rows = general.into_iter().map(|(usage, help)| (usage.to_owned(), help)).chain(commands);
-    rows.map(|(usage, help)| format!("{usage:24}{help}")).collect::<Vec<_>>().join("\n")
+    rows.map(|(usage, help)| format!("{usage:30}{help}")).collect::<Vec<_>>().join("\n")
 }
 
 fn find(bench: &mut Workbench, side: Side, wanted: &str) -> Outcome {
@@ -145,12 +159,12 @@ fn find(bench: &mut Workbench, side: Side, wanted: &str) -> Outcome {
 
 fn reset(bench: &mut Workbench, side: Side, name: &str) -> Outcome {
     if name.eq_ignore_ascii_case("all") {
-        return bench.edit(side, |settings| {
+        return bench.adjust(side, |settings| {
             reset_all(settings);
-            Ok(())
+            Ok::<_, String>(())
         });
     }
-    bench.edit(side, |settings| settings.reset(name))?;
+    bench.adjust(side, |settings| settings.reset(name))?;
     Ok(format!("{name} = {}", bench.settings(side).value(name).map_err(text)?))
 }
 
@@ -166,15 +180,40 @@ fn diff(bench: &mut Workbench, side: Side, _: &str) -> Outcome {
 
 fn copy(bench: &mut Workbench, side: Side, _: &str) -> Outcome {
     let line = bench.render_command(side);
-    let caveat = if bench.turned_own_sun { "\nIt has the sun where the file puts it." } else { "" };
+    let is_whole = bench.editor.history.edits().is_empty() || bench.file_with_edits().is_some();
+    let caveat = if is_whole { "" } else { "\nIt lacks the edits. Save the set-up, and copy again." };
     let note = format!("Copied: {line}{caveat}");
-    bench.copied = Some(line);
+    bench.requests.copied = Some(line);
     Ok(note)
 }
 
 fn camera(bench: &mut Workbench, _: Side, name: &str) -> Outcome {
-    bench.look_from(if name.is_empty() { bench.home } else { bench.scene.camera(name).map_err(text)? });
+    bench.look_from(bench.cameras.named(&bench.scene, name).map_err(text)?);
     Ok(String::new())
+}
+
+fn bookmark(bench: &mut Workbench, _: Side, name: &str) -> Outcome {
+    let mut numbered = (1..u32::MAX).map(|number| format!("view {number}"));
+    let unused = || numbered.find(|name| !bench.cameras.bookmarks.contains_key(name));
+    let name = Some(name.to_owned()).filter(|name| !name.is_empty()).or_else(unused).unwrap_or_default();
+    if bench.scene.camera(&name).is_ok() || name.eq_ignore_ascii_case("all") {
+        return Err(format!("`{name}` already means one or all of the file's cameras"));
+    }
+    let (note, viewpoint) = (format!("Bookmarked `{name}`"), bench.cameras.viewpoint(&bench.scene));
+    bench.cameras.bookmarks.insert(name, viewpoint);
+    Ok(note)
+}
+
+fn unbookmark(bench: &mut Workbench, _: Side, name: &str) -> Outcome {
+    bench.cameras.bookmarks.remove(name).map(|_| String::new()).ok_or_else(|| format!("there is no bookmark `{name}`"))
+}
+
+fn quit(bench: &mut Workbench, _: Side, word: &str) -> Outcome {
+    match word.to_lowercase().as_str() {
+        "" => bench.ask_to_leave(Leaving::Quit),
+        "force" => bench.leave(Leaving::Quit),
+        _ => Err("usage: quit [force]".into()),
+    }
 }
 
 fn frame(bench: &mut Workbench, _: Side, _: &str) -> Outcome {
@@ -192,25 +231,26 @@ fn sun(bench: &mut Workbench, _: Side, angles: &str) -> Outcome {
 }
 
 fn compare(bench: &mut Workbench, _: Side, word: &str) -> Outcome {
-    let on = switched(bench.is_comparing(), word)?;
-    bench.set_comparing(on);
+    let on = switched(bench.views.is_comparing(), word)?;
+    bench.views.set_comparing(on, &mut bench.renderer);
     // Two equal pictures would show nothing, so B starts in another mode.
     let own = bench.variables.own(Side::B);
     if on && own.chosen().all(|(declaration, _)| declaration.name == "view.show") {
         let is_off = bench.variables.own(Side::A).get(vars::GI_MODE) == GiMode::Off;
-        return bench
-            .edit(Side::B, |settings| settings.set(vars::GI_MODE, if is_off { GiMode::Screen } else { GiMode::Off }));
+        return bench.adjust(Side::B, |settings| {
+            settings.set(vars::GI_MODE, if is_off { GiMode::Screen } else { GiMode::Off })
+        });
     }
     Ok(String::new())
 }
 
 fn error(bench: &mut Workbench, _: Side, word: &str) -> Outcome {
-    let on = switched(bench.error_map.is_some(), word)?;
-    bench.error_map = on.then(|| ErrorMap::new(bench.gpu(), bench.navigator.camera));
+    let on = switched(bench.instruments.error_map.is_some(), word)?;
+    bench.instruments.error_map = on.then(|| ErrorMap::new(bench.gpu(), bench.cameras.navigator.camera));
     Ok(String::new())
 }
 
 fn probe(bench: &mut Workbench, _: Side, word: &str) -> Outcome {
-    bench.probe = switched(bench.probe.is_some(), word)?.then(Probe::default);
+    bench.instruments.probe = switched(bench.instruments.probe.is_some(), word)?.then(Probe::default);
     Ok(String::new())
 }

@@ -2,9 +2,15 @@
 
 use super::{
     Side, Workbench,
-    commands::{COMMANDS, addressed, first_word},
+    commands::{addressed, commands, first_word},
 };
-use crate::cvar::Kind;
+use crate::{
+    cvar::Kind,
+    edit::{LightType, Target},
+};
+
+/// Among more names than this, the outliner's search serves better.
+const MOST_NAMES: usize = 2000;
 
 impl Workbench {
     /// The whole lines that a line could become: those that it starts, else those that have its last word.
@@ -14,8 +20,9 @@ impl Workbench {
         let (head, last) = (&typed[..start], typed[start..].to_lowercase());
         let is_first = line.len() <= typed.len() - start;
         let known = if is_first { self.first_words() } else { self.second_words(side, first_word(line).0) };
-        let starts_one = known.iter().any(|word| word.starts_with(&last));
-        let fits = |word: &&String| if starts_one { word.starts_with(&last) } else { word.contains(&last) };
+        let starts = |word: &String| word.to_lowercase().starts_with(&last);
+        let starts_one = known.iter().any(starts);
+        let fits = |word: &&String| if starts_one { starts(word) } else { word.to_lowercase().contains(&last) };
         known.iter().filter(fits).map(|word| format!("{head}{word}")).collect()
     }
 
@@ -24,13 +31,23 @@ impl Workbench {
     }
 
     fn first_words(&self) -> Vec<String> {
-        self.variable_names().chain(COMMANDS.iter().map(|command| command.name.into())).collect()
+        self.variable_names().chain(commands().map(|command| command.name.into())).collect()
     }
 
     fn second_words(&self, side: Side, first: &str) -> Vec<String> {
         let words = |words: &[&str]| words.iter().map(|&word| word.into()).collect();
+        let nodes = || self.node_names().take(MOST_NAMES).map(String::from);
+        let properties = |of: Target| of.properties().into_iter().map(|property| property.name.to_owned());
         match (first, self.variables.own(side).declaration(first).map(|declaration| &declaration.kind)) {
             ("reset", _) => self.variable_names().chain(["all".into()]).collect(),
+            ("add", _) => words(&LightType::ALL.map(LightType::name)),
+            ("camera" | "unbookmark", _) => self.cameras.bookmarks.keys().cloned().collect(),
+            ("light", _) => properties(Target::Light(String::new())).chain(["lumens".into()]).chain(nodes()).collect(),
+            ("material", _) => {
+                let names = self.scene.names().materials.all().iter().take(MOST_NAMES).cloned();
+                names.chain(properties(Target::Material(String::new()))).collect()
+            }
+            _ if commands().any(|each| each.name == first && each.takes_node()) => nodes().collect(),
             ("view.show", _) => self.buffer_names(side),
             (_, Ok(Kind::Choice(choices))) => words(choices),
             (_, Ok(Kind::Bool)) => words(&["true", "false"]),

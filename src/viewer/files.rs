@@ -3,27 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Outcome, Side, Source, Workbench,
+    Outcome, Side, Workbench,
     commands::{first_word, unquoted},
     screenshot::Screenshot,
     text,
 };
-use crate::cvar::CvarError;
+use crate::{
+    cvar::CvarError,
+    setup::{TomlFile, is_toml},
+};
 
-impl Workbench {
-    /// Opens a scene, a sky or settings, by the file's extension.
-    pub(super) fn open(&mut self, side: Side, path: PathBuf) -> Outcome {
-        let environment = self.source.environment.clone();
-        match extension(&path).as_str() {
-            "toml" => return exec_file(self, side, &path),
-            "hdr" | "exr" => self.load(Source { environment: Some(path), ..self.source.clone() }),
-            _ => self.load(Source { file: Some(path), environment, ..Source::default() }),
-        }
-        Ok(String::new())
-    }
-}
-
-fn extension(path: &Path) -> String {
+pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
@@ -43,13 +33,15 @@ pub fn exec(bench: &mut Workbench, side: Side, file: &str) -> Outcome {
     exec_file(bench, side, Path::new(file))
 }
 
-fn exec_file(bench: &mut Workbench, side: Side, path: &Path) -> Outcome {
+pub fn exec_file(bench: &mut Workbench, side: Side, path: &Path) -> Outcome {
+    let note = |_| format!("Applied {}", path.display());
+    if is_toml(path) {
+        let file = TomlFile::read(path)?;
+        return bench.adjust(side, |settings| file.apply(settings, |_| true)).map(note);
+    }
     let failed = |cause: String| format!("{}: {cause}", path.display());
     let script = std::fs::read_to_string(path).map_err(|error| failed(text(error)))?;
-    let applied = bench.edit(side, |settings| {
-        if extension(path) == "toml" {
-            return settings.apply_toml(&script);
-        }
+    let applied = bench.adjust(side, |settings| {
         let lines = (1..).zip(script.trim_start_matches('\u{feff}').lines().map(first_word));
         lines.filter(|(_, (name, _))| !name.is_empty() && !name.starts_with('#')).try_for_each(
             |(line, (name, value))| {
@@ -58,7 +50,7 @@ fn exec_file(bench: &mut Workbench, side: Side, path: &Path) -> Outcome {
             },
         )
     });
-    applied.map(|_| format!("Applied {}", path.display())).map_err(failed)
+    applied.map(note).map_err(failed)
 }
 
 fn write(bench: &Workbench, file: &str, bytes: &[u8]) -> Outcome {
@@ -66,7 +58,12 @@ fn write(bench: &Workbench, file: &str, bytes: &[u8]) -> Outcome {
 }
 
 pub fn save(bench: &mut Workbench, side: Side, file: &str) -> Outcome {
-    write(bench, file, bench.settings(side).to_toml().as_bytes())
+    match (side, bench.document.file.clone()) {
+        (Side::A, Some(own)) if file.is_empty() => bench.save(&own),
+        _ if file.is_empty() => Err("usage: save FILE".into()),
+        (Side::A, _) => bench.save(Path::new(file)),
+        (Side::B, _) => write(bench, file, bench.settings(side).to_toml().as_bytes()),
+    }
 }
 
 pub fn screenshot(bench: &mut Workbench, _: Side, file: &str) -> Outcome {
@@ -74,10 +71,10 @@ pub fn screenshot(bench: &mut Workbench, _: Side, file: &str) -> Outcome {
     if extension(&path) != "png" {
         return Err(format!("the screenshot {file} must end in .png"));
     }
-    if file.is_empty() && !bench.screenshots.is_empty() {
+    if file.is_empty() && !bench.instruments.screenshots.is_empty() {
         return Err("the last screenshot is still being written".into());
     }
-    bench.screenshots.push(Screenshot::Asked(path));
+    bench.instruments.screenshots.push(Screenshot::Asked(path));
     Ok(String::new())
 }
 
@@ -85,11 +82,11 @@ pub fn export(bench: &mut Workbench, side: Side, file: &str) -> Outcome {
     let bytes = match extension(Path::new(file)).as_str() {
         "csv" => {
             let timings =
-                bench.panes.get(side as usize).map(|pane| &pane.timings).filter(|timings| timings.count() > 0);
+                bench.views.panes.get(side as usize).map(|pane| &pane.timings).filter(|timings| timings.count() > 0);
             timings.ok_or("there are no GPU timings to export")?.to_csv().into_bytes()
         }
-        "puffin" => bench.profiler.to_puffin()?,
-        "json" => bench.profiler.to_chrome_trace()?,
+        "puffin" => bench.instruments.profiler.to_puffin()?,
+        "json" => bench.instruments.profiler.to_chrome_trace()?,
         _ => return Err(format!("{file} must end in .csv, .puffin or .json")),
     };
     write(bench, file, &bytes)

@@ -11,6 +11,7 @@ use crate::{
     gpu::Pixels,
     renderer::Renderer,
     scene::{Camera, Scene, SceneOptions},
+    setup::{Setup, Source},
 };
 
 /// Reads scenes and writes files. An error is a whole message for the user.
@@ -20,23 +21,6 @@ pub trait Host: Send + Sync {
     /// Writes a file whole or not at all.
     fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String>;
     fn write_png(&self, path: &Path, picture: &Pixels) -> Result<(), String>;
-}
-
-/// Where a scene comes from.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Source {
-    /// `None` is the built-in scene.
-    pub file: Option<PathBuf>,
-    pub scene: Option<String>,
-    pub variant: Option<String>,
-    pub environment: Option<PathBuf>,
-}
-
-impl Source {
-    pub(super) fn title(&self) -> String {
-        let name = self.file.as_deref().and_then(Path::file_name);
-        name.map_or("built-in scene".into(), |name| name.to_string_lossy().into())
-    }
 }
 
 /// What the viewer opens with.
@@ -51,6 +35,8 @@ pub struct Start {
     pub time: f64,
     /// A folder of shaders to reload when they change.
     pub shaders: Option<PathBuf>,
-    /// Further options that `ssgi render` needs to give the same picture, such as `--shaders` and its folder.
-    pub options: Vec<(&'static str, PathBuf)>,
+    /// The files that the renderer has loaded.
+    pub pipelines: Vec<PathBuf>,
+    /// The set-up that all this came from, if any. The scene has its edits.
+    pub setup: Option<(PathBuf, Setup)>,
 }

@@ -9,29 +9,41 @@ use std::{
     time::Instant,
 };
 
-use super::{Host, Source, text};
+use super::{Host, Source, opening::Occasion, text};
 use crate::{
     cvar::GiMode,
+    edit::Edits,
     gpu::Gpu,
-    scene::{Layout, Scene, TextureDetail},
+    scene::{Layout, Scene, SceneOptions, TextureDetail},
 };
 
 const STAGES: [&str; 3] = ["reading and decoding", "uploading", "building the BVH"];
 
-pub struct Loading {
+/// What to load.
+#[derive(Clone)]
+pub struct Order {
     pub source: Source,
+    pub animation: Option<String>,
+    pub edits: Edits,
+    /// The scene is readied for this mode's rays too, which its first frame would otherwise stop to do.
+    pub mode: GiMode,
+}
+
+pub struct Loading {
+    order: Order,
+    occasion: Occasion,
     pub since: Instant,
     stage: Arc<AtomicUsize>,
     thread: JoinHandle<Result<Scene, String>>,
 }
 
 impl Loading {
-    /// It readies the scene for the rays of `mode` too, which its first frame would otherwise stop to do.
-    pub fn start(host: Arc<dyn Host>, gpu: Gpu, source: Source, mode: GiMode) -> Self {
+    pub fn start(host: Arc<dyn Host>, gpu: Gpu, order: Order, occasion: Occasion) -> Self {
         let stage = Arc::new(AtomicUsize::new(0));
-        let (reached, wanted) = (stage.clone(), source.clone());
+        let (reached, Order { source, animation, edits, mode }) = (stage.clone(), order.clone());
         let thread = std::thread::spawn(move || {
-            let (asset, options) = host.read(&wanted)?;
+            let (asset, options) = host.read(&source)?;
+            let options = SceneOptions { animation, edits, ..options };
             reached.store(1, Ordering::Relaxed);
             let mut layout = Layout::new(asset, &options).map_err(text)?;
             layout.begin_tracing(mode);
@@ -43,7 +55,13 @@ impl Loading {
             }
             Ok(scene)
         });
-        Self { source, since: Instant::now(), stage, thread }
+        Self { order, occasion, since: Instant::now(), stage, thread }
+    }
+
+    /// The file that the user is waiting for.
+    pub fn title(&self) -> String {
+        let sky = self.order.source.environment.as_deref().filter(|_| matches!(self.occasion, Occasion::Sky));
+        sky.map_or_else(|| self.order.source.title(), crate::setup::title)
     }
 
     /// The present stage, and the share of the stages that it stands for.
@@ -56,8 +74,8 @@ impl Loading {
         self.thread.is_finished()
     }
 
-    pub fn finish(self) -> Result<(Scene, Source), String> {
-        let loaded = self.thread.join().map_err(|_| format!("loading {} failed", self.source.title()))?;
-        Ok((loaded?, self.source))
+    pub fn finish(self) -> (Result<Scene, String>, Order, Occasion) {
+        let failure = format!("loading {} failed", self.title());
+        (self.thread.join().unwrap_or(Err(failure)), self.order, self.occasion)
     }
 }

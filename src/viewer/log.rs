@@ -36,6 +36,16 @@ impl Log {
         }
     }
 
+    /// Takes them off the picture. They stay in the console.
+    pub fn dismiss_errors(&mut self) {
+        self.entries.iter_mut().filter(|entry| entry.tone == Tone::Error).for_each(|entry| entry.is_seen = true);
+    }
+
+    /// Reports an error, or else gives the value.
+    pub fn unless_failed<T>(&mut self, result: Result<T, String>) -> Option<T> {
+        result.map_err(|error| self.add(Tone::Error, error)).ok()
+    }
+
     pub fn report(&mut self, outcome: Outcome) {
         match outcome {
             Ok(note) if note.is_empty() => {}

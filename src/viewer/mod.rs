@@ -1,33 +1,43 @@
 //! The viewer. A [`Workbench`] holds all that it shows and needs no window; [`Panels`] are its user interface.
 
 mod baseline;
+mod cameras;
+mod clock;
 mod command_line;
 mod commands;
 mod completion;
+mod document;
+mod edit_commands;
+mod editor;
 mod error_map;
 mod exposure;
 mod exposure_lock;
 mod files;
 mod host;
+mod instruments;
 mod loader;
 mod log;
 mod navigation;
+mod opening;
 mod pacing;
 mod pane;
 mod probe;
 mod profiler;
-mod reload;
+mod requests;
 mod screen;
 mod screenshot;
-mod shader_watch;
+mod shaders;
 mod sun;
 mod timings;
 mod ui;
 mod variables;
+mod views;
+mod watch;
 mod window;
 mod workbench;
 
-pub use host::{Host, Source, Start};
+pub use crate::setup::Source;
+pub use host::{Host, Start};
 pub use ui::Panels;
 pub use variables::Side;
 pub use window::Display;

@@ -74,6 +74,16 @@ impl Navigator {
         self.camera = Camera::looking_at(self.camera.position, self.pivot(), scene.lens(fov_degrees));
     }
 
+    /// Orbits a point from now on, from where a sphere of `radius` around it fills the view, or else from no further.
+    pub fn focus(&mut self, scene: &Scene, centre: DVec3, radius: Option<f64>, aspect: f32) {
+        self.free(scene, self.fov_degrees());
+        let tangent = (self.fov_degrees().unwrap_or_default().to_radians() / 2.0).tan() * aspect.min(1.0);
+        let fitting = radius.map(|radius| radius / f64::from(tangent.atan().sin()));
+        let nearest = NEAREST_SHARE * f64::from(scene.bounds().radius());
+        self.distance = fitting.filter(|&fitting| fitting > 0.0).unwrap_or(self.distance.min(10.0 * nearest));
+        self.camera.position = centre - self.camera.forward() * self.distance;
+    }
+
     pub fn steer(&mut self, scene: &Scene, steering: Steering) {
         if steering == Steering::default() {
             return;

@@ -3,10 +3,7 @@
 use glam::{DQuat, DVec3, Vec2};
 
 use super::{Outcome, Side, Workbench, text};
-use crate::{
-    asset::{LightKind, Transform},
-    cvar::vars,
-};
+use crate::{cvar::vars, edit::LightType};
 
 impl Workbench {
     /// The first sun's azimuth and elevation in degrees, if there is one that can move: that of a sky map cannot.
@@ -24,21 +21,16 @@ impl Workbench {
         // Just short of the zenith, where the azimuth would be lost.
         let (azimuth, elevation) = ((degrees.x + 180.0).rem_euclid(360.0) - 180.0, degrees.y.clamp(0.0, 89.9));
         if self.scene.illumination(self.variables.own(Side::A)).map_err(text)?.added_sun {
-            return self.edit(Side::A, |settings| {
+            return self.adjust(Side::A, |settings| {
                 settings.set(vars::SUN_AZIMUTH, azimuth)?;
                 settings.set(vars::SUN_ELEVATION, elevation)
             });
         }
-        let asset = self.scene.asset();
-        let sun = asset.lights.iter().find(|light| light.kind == LightKind::Directional);
-        let node = sun.ok_or("this scene has no sun to move; `sky.mode daylight` adds one")?.node;
+        let is_sun = |&(node, kind): &(usize, LightType)| kind == LightType::Sun && !self.scene.is_hidden(node);
+        let sun = self.scene.light_nodes().find(is_sun).and_then(|(node, _)| self.scene.target_at(node));
+        let sun = sun.ok_or("this scene has no sun to move; `sky.mode daylight` adds one")?;
         let [azimuth, elevation] = [azimuth, elevation].map(|angle| f64::from(angle).to_radians());
         let up = DQuat::from_rotation_y(azimuth) * DQuat::from_rotation_x(-elevation) * DVec3::Z;
-        let parent = asset.nodes[node].parent.map(|parent| asset.world_transforms(&asset.rest_pose())[parent]);
-        let up = parent.map_or(up, |parent| parent.matrix3.inverse() * up).normalize_or(DVec3::Y);
-        let transform = Transform { rotation: DQuat::from_rotation_arc(DVec3::Z, up), ..asset.nodes[node].transform };
-        self.scene.set_transform(node, transform).map_err(super::text)?;
-        self.turned_own_sun = true;
-        Ok(String::new())
+        self.point_along(&sun, -up)
     }
 }

@@ -74,7 +74,7 @@ impl<S: FnOnce(&Gpu) -> Result<Start, E>, E> ApplicationHandler for Application<
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(viewer) = self.viewer.as_mut().filter(|_| !events.exiting()) else { return };
         self.result = viewer.handle(&event).map_err(self.failure);
-        if self.result.is_err() || viewer.bench.quitting {
+        if self.result.is_err() || viewer.bench.is_quitting() {
             events.exit();
         }
     }
@@ -152,7 +152,7 @@ impl Viewer {
     /// Lets screenshots reach their files first.
     fn close(mut self) {
         self.bench.gpu().wait(None).ok();
-        for mut screenshot in std::mem::take(&mut self.bench.screenshots) {
+        for mut screenshot in std::mem::take(&mut self.bench.instruments.screenshots) {
             screenshot.poll(&self.bench.host);
             if let Err(error) = screenshot.finish() {
                 log::warn!("{error}");
@@ -164,7 +164,8 @@ impl Viewer {
         // egui is drawn in every frame, and nothing else wants the events.
         let _ = self.input.on_window_event(&self.window, event);
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.bench.quitting = true,
+            WindowEvent::CloseRequested => self.bench.run("quit"),
+            WindowEvent::Destroyed => self.bench.run("quit force"),
             WindowEvent::RedrawRequested => return self.redraw(),
             WindowEvent::Occluded(hidden) => self.is_hidden = *hidden,
             _ => {}
@@ -183,7 +184,7 @@ impl Viewer {
         let began = Instant::now();
         self.bench.end_frame();
         let profiling = began.elapsed();
-        let acquired = self.screen.acquire(size, self.bench.vsync);
+        let acquired = self.screen.acquire(size, self.bench.requests.vsync);
         self.bench.gpu().check().map_err(text)?;
         match acquired {
             Ok(target) => self.draw(target, profiling).map_err(text)?,
@@ -251,7 +252,8 @@ impl Viewer {
 
     fn update_title(&mut self) {
         let mode = self.bench.mode(Side::A);
-        let title = format!("ssgi: {}, {mode}", self.bench.source.title().replace(char::is_control, " "));
+        let mark = if self.bench.has_unsaved_edits() { "*" } else { "" };
+        let title = format!("ssgi: {mark}{}, {mode}", self.bench.document.title().replace(char::is_control, " "));
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;

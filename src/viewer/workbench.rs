@@ -1,31 +1,32 @@
 //! All that the viewer shows, and one frame of it.
 
-use std::{path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
 use glam::UVec2;
 
 use super::{
-    Host, Outcome, Side, Source, Start,
-    baseline::Baseline,
-    error_map::ErrorMap,
-    exposure::SharedExposure,
-    loader::Loading,
+    Host, Outcome, Side, Start,
+    cameras::Cameras,
+    clock::Clock,
+    document::Document,
+    editor::Editor,
+    instruments::Instruments,
     log::{Log, Tone},
     navigation::Navigator,
     pacing::is_software,
     pane::{Pane, Shot},
-    probe::Probe,
-    profiler::Profiler,
-    screenshot::Screenshot,
-    shader_watch::ShaderWatch,
+    requests::Requests,
+    shaders::Shaders,
     text,
     variables::{Variables, showing_final},
+    views::Views,
 };
 use crate::{
-    cvar::{CvarError, GiMode, Settings, vars},
+    cvar::{GiMode, Settings, vars},
     gpu::{Gpu, Readback},
     renderer::{RenderError, Renderer, View},
     scene::{Camera, Scene},
+    setup::Declared,
 };
 
 /// `view.scale` on an adapter that runs on the CPU.
@@ -35,91 +36,64 @@ pub struct Workbench {
     /// Of the picture, in pixels.
     pub size: UVec2,
     pub(super) host: Arc<dyn Host>,
-    pub(super) options: Vec<(&'static str, PathBuf)>,
     pub(super) renderer: Renderer,
     pub(super) scene: Scene,
-    pub(super) source: Source,
-    pub(super) loading: Option<Loading>,
-    pub(super) navigator: Navigator,
-    /// The camera that the scene opened with.
-    pub(super) home: Camera,
-    /// In seconds of the animation.
-    pub(super) time: f64,
-    pub(super) playing: bool,
-    pub(super) turned_own_sun: bool,
-
+    pub(super) document: Document,
+    pub(super) editor: Editor,
+    pub(super) cameras: Cameras,
+    pub(super) clock: Clock,
     pub(super) variables: Variables,
-    /// A, and B while comparing.
-    pub(super) panes: Vec<Pane>,
-    /// As a share of the width.
-    pub(super) divider: f32,
-    pub(super) flipped: bool,
-    pub(super) frozen: bool,
-    /// Render one frame although frozen.
-    pub(super) stepping: bool,
-    pub(super) vsync: bool,
-    pub(super) quitting: bool,
-
-    pub(super) error_map: Option<ErrorMap>,
-    pub(super) probe: Option<Probe>,
-    /// The side whose extra over `off` is wanted.
-    pub(super) timed: Option<Side>,
-    pub(super) baseline: Baseline,
-    pub(super) screenshots: Vec<Screenshot>,
-    pub(super) profiler: Profiler,
+    pub(super) views: Views,
+    pub(super) instruments: Instruments,
+    pub(super) shaders: Shaders,
+    pub(super) requests: Requests,
     pub(super) log: Log,
-    /// Text for the clipboard.
-    pub(super) copied: Option<String>,
-    pub(super) shader_error: Option<String>,
-    /// Why pipeline files are not running.
-    pub(super) pipeline_errors: Vec<String>,
-    pub(super) shader_watch: Option<ShaderWatch>,
-    shared_exposure: Option<SharedExposure>,
 }
 
 impl Workbench {
     pub fn new(start: Start) -> Self {
-        let Start { host, renderer, scene, source, camera, mut settings, time, shaders, options } = start;
+        let Start { host, renderer, mut scene, source, pipelines, setup, camera, settings, time, shaders } = start;
         let mut log = Log::default();
-        if is_software(renderer.gpu()) && settings.chosen_value("view.scale").is_none() {
-            settings.set(vars::VIEW_SCALE, SOFTWARE_SCALE).expect("the scale is in range");
-            log.add(Tone::Note, format!("This adapter runs on the CPU, so view.scale starts at {SOFTWARE_SCALE}"));
-        }
-        let watch = |folder| ShaderWatch::new(folder).map_err(|error| log.add(Tone::Error, error)).ok();
-        Self {
+        scene.rebuild_in_background();
+        scene.lost_edits().for_each(|line| log.add(Tone::Error, line));
+        let mut document = Document::new(source, pipelines);
+        document.watch(scene.asset(), false, &mut log);
+        let mut bench = Self {
             size: UVec2::ONE,
-            shader_watch: shaders.and_then(watch),
-            navigator: Navigator::new(&scene, camera),
-            home: camera,
-            panes: vec![Pane::new(renderer.gpu(), camera)],
+            editor: Editor::default(),
+            cameras: Cameras::new(&scene, camera),
+            clock: Clock::new(time),
             variables: Variables::new(settings),
-            loading: None,
-            playing: true,
-            turned_own_sun: false,
-            divider: 0.5,
-            flipped: false,
-            frozen: false,
-            stepping: false,
-            vsync: true,
-            quitting: false,
-            error_map: None,
-            probe: None,
-            timed: None,
-            baseline: Baseline::default(),
-            screenshots: Vec::new(),
-            profiler: Profiler::new(),
-            copied: None,
-            shader_error: None,
-            pipeline_errors: Vec::new(),
-            shared_exposure: None,
+            views: Views::new(&renderer, camera),
+            instruments: Instruments::new(),
+            shaders: Shaders::new(shaders, &mut log),
+            requests: Requests::default(),
             host,
-            options,
             renderer,
             scene,
-            source,
-            time,
+            document,
             log,
+        };
+        bench.spare_software();
+        if let Some((path, setup)) = setup {
+            let taken = bench.variables.take_up(&setup, &Declared::new(&bench.document.pipelines));
+            bench.log.unless_failed(taken);
+            bench.take_up(path, &setup);
         }
+        bench
+    }
+
+    /// Lowers `view.scale` on an adapter that runs on the CPU, unless the user has set it.
+    pub(super) fn spare_software(&mut self) {
+        let settings = self.variables.own_mut(Side::A);
+        if is_software(self.renderer.gpu()) && settings.chosen_value("view.scale").is_none() {
+            settings.set(vars::VIEW_SCALE, SOFTWARE_SCALE).expect("the scale is in range");
+            self.log.add(Tone::Note, format!("This adapter runs on the CPU, so view.scale starts at {SOFTWARE_SCALE}"));
+        }
+    }
+
+    pub fn scene(&self) -> &Scene {
+        &self.scene
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -128,7 +102,7 @@ impl Workbench {
 
     /// `None` for B unless the two are being compared.
     pub fn view(&self, side: Side) -> Option<&View> {
-        self.panes.get(side as usize).map(|pane| &pane.view)
+        self.views.panes.get(side as usize).map(|pane| &pane.view)
     }
 
     /// The values in force on a side.
@@ -144,48 +118,43 @@ impl Workbench {
 
     /// What to draw for a side: its heat map if it has one, else its picture.
     pub fn picture(&self, side: Side) -> Option<&wgpu::Texture> {
-        let rendered = self.panes.get(side as usize)?.rendered.as_ref()?;
+        let rendered = self.views.panes.get(side as usize)?.rendered.as_ref()?;
         Some(
-            self.error_map.as_ref().and_then(|map| map.sides[side as usize].heat.as_ref()).unwrap_or(&rendered.picture),
+            self.instruments
+                .error_map
+                .as_ref()
+                .and_then(|map| map.sides[side as usize].heat.as_ref())
+                .unwrap_or(&rendered.picture),
         )
     }
 
     /// A side's error against the reference, while the error map is on and the camera rests.
     pub fn error(&self, side: Side) -> Option<f32> {
-        self.error_map.as_ref()?.sides[side as usize].error
+        self.instruments.error_map.as_ref()?.sides[side as usize].error
     }
 
-    /// Whether a scene is loading or a screenshot is on its way.
+    /// Whether a scene is loading, its BVH is being built anew, or a screenshot is on its way.
     pub fn is_busy(&self) -> bool {
-        self.loading.is_some() || !self.screenshots.is_empty()
-    }
-
-    /// The sides on show, from left to right.
-    pub(super) fn sides(&self) -> &'static [Side] {
-        match (self.is_comparing(), self.flipped) {
-            (false, _) => &[Side::A],
-            (true, false) => &[Side::A, Side::B],
-            (true, true) => &[Side::B, Side::A],
-        }
-    }
-
-    pub(super) fn is_comparing(&self) -> bool {
-        self.panes.len() > 1
-    }
-
-    pub(super) fn set_comparing(&mut self, on: bool) {
-        if !on {
-            self.panes.truncate(1);
-            self.shared_exposure = None;
-        } else if !self.is_comparing() {
-            self.panes.push(Pane::new(self.renderer.gpu(), self.navigator.camera));
-            self.shared_exposure = Some(SharedExposure::new(&mut self.renderer));
-        }
+        self.document.loading.is_some() || self.scene.is_rebuilding() || !self.instruments.screenshots.is_empty()
     }
 
     /// The path tracer starts over whenever anything moves, so time stands still for it.
     pub(super) fn is_tracing(&self) -> bool {
-        self.error_map.is_some() || self.panes.iter().any(Pane::is_progressive)
+        self.instruments.error_map.is_some() || self.views.panes.iter().any(Pane::is_progressive)
+    }
+
+    fn has_turntable(&self) -> bool {
+        self.views.sides().iter().any(|&side| self.variables.of(side).get(vars::TURNTABLE) != 0.0)
+    }
+
+    /// Whether the picture depends on the time.
+    pub(super) fn is_animated(&self) -> bool {
+        self.scene.animation().is_some() || self.has_turntable()
+    }
+
+    /// Where side A is seen from in the scene's own space, which a turntable carries the camera round.
+    pub(super) fn seen_from(&self) -> Camera {
+        self.scene.staged_camera(self.cameras.navigator.camera, &self.scene.staging(self.variables.own(Side::A)))
     }
 
     pub(super) fn aspect(&self) -> f32 {
@@ -193,25 +162,24 @@ impl Workbench {
     }
 
     pub(super) fn look_from(&mut self, camera: Camera) {
-        self.navigator = Navigator::new(&self.scene, camera).with_speed(self.navigator.speed);
+        self.cameras.navigator = Navigator::new(&self.scene, camera).with_speed(self.cameras.navigator.speed);
         self.reset_history();
     }
 
     pub(super) fn reset_history(&mut self) {
-        let reference = self.error_map.as_mut().map(|map| &mut map.reference);
-        for pane in self.panes.iter_mut().chain(reference) {
+        let reference = self.instruments.error_map.as_mut().map(|map| &mut map.reference);
+        for pane in self.views.panes.iter_mut().chain(reference) {
             pane.view.cut();
             pane.invalidate();
         }
     }
 
-    pub(super) fn seek(&mut self, seconds: f64) {
-        self.time = seconds;
-        self.scene.set_time(seconds);
-    }
-
     /// Changes a side's variables, unless the result cannot be rendered.
-    pub(super) fn edit(&mut self, side: Side, change: impl FnOnce(&mut Settings) -> Result<(), CvarError>) -> Outcome {
+    pub(super) fn adjust<E: std::fmt::Display>(
+        &mut self,
+        side: Side,
+        change: impl FnOnce(&mut Settings) -> Result<(), E>,
+    ) -> Outcome {
         let mut variables = self.variables.clone();
         change(variables.own_mut(side)).map_err(text)?;
         let (before, after) = (self.variables.of(side), variables.of(side));
@@ -228,7 +196,7 @@ impl Workbench {
         }
         self.variables = variables;
         if side == Side::B {
-            self.set_comparing(true);
+            self.views.set_comparing(true, &mut self.renderer);
         }
         Ok(String::new())
     }
@@ -237,64 +205,75 @@ impl Workbench {
     pub fn render(&mut self, encoder: &mut wgpu::CommandEncoder, seconds: f64) {
         puffin::profile_function!();
         self.take_in_finished_work();
-        let running = std::mem::take(&mut self.stepping) || !self.frozen;
+        if self.views.preparing.take().is_some() {
+            return;
+        }
+        let (held, turns) = (self.is_tracing(), self.has_turntable());
+        let running = self.clock.tick(&mut self.scene, seconds, held, turns);
         if running {
-            self.advance(if self.frozen { 1.0 / 60.0 } else { seconds });
+            self.scene.advance();
+            self.cameras.navigator.follow(&self.scene);
         }
         self.render_views(encoder, running);
-        self.variables.adopt_declarations(&self.panes[0].view.settings);
+        self.variables.adopt_declarations(&self.views.panes[0].view.settings);
         self.leave_missing_buffers();
         self.read_back(encoder);
     }
 
     /// Ends the profiler's frame. No profiler scope may be open.
     pub fn end_frame(&mut self) {
-        self.profiler.new_frame();
+        self.instruments.profiler.new_frame();
     }
 
-    fn advance(&mut self, seconds: f64) {
-        let duration = self.scene.duration();
-        let turns = self.panes.iter().any(|pane| pane.view.settings.get(vars::TURNTABLE) != 0.0);
-        if (duration > 0.0 || turns) && self.playing && !self.is_tracing() {
-            self.seek(if turns { self.time + seconds } else { (self.time + seconds).rem_euclid(duration) });
+    fn take_in_finished_work(&mut self) {
+        for screenshot in self.instruments.screenshots.extract_if(.., |screenshot| screenshot.poll(&self.host)) {
+            self.log.report(screenshot.finish());
         }
-        self.scene.advance();
-        self.navigator.follow(&self.scene);
+        self.take_in_scenes();
+        self.reload_shaders();
+        self.reload_pipelines();
+    }
+
+    /// Holds the next frame back if it would be the first of a mode, and returns that mode.
+    pub(super) fn announce_new_mode(&mut self) -> Option<GiMode> {
+        let shown = self.views.sides().iter().map(|&side| self.variables.of(side).get(vars::GI_MODE));
+        self.views.expect(shown.chain(self.instruments.error_map.is_some().then_some(GiMode::Reference)));
+        self.views.preparing
     }
 
     fn render_views(&mut self, encoder: &mut wgpu::CommandEncoder, running: bool) {
-        let camera = self.navigator.camera;
+        let camera = self.cameras.navigator.camera;
         let shot = &mut Shot { renderer: &mut self.renderer, encoder, scene: &mut self.scene, camera };
-        if let Some(map) = &mut self.error_map {
+        if let Some(map) = &mut self.instruments.error_map {
             map.trace(shot, self.size, self.variables.own(Side::A), running);
         }
-        for (pane, side) in self.panes.iter_mut().zip(Side::BOTH) {
-            pane.collect_timings().iter().for_each(|timing| self.profiler.add_gpu_frame(side, timing));
+        for (pane, side) in self.views.panes.iter_mut().zip(Side::BOTH) {
+            pane.collect_timings().iter().for_each(|timing| self.instruments.profiler.add_gpu_frame(side, timing));
             let settings = self.variables.of(side);
-            if running && self.timed == Some(side) && !pane.view.memory.lacks_timestamps() {
-                self.baseline.update(shot, self.size, &settings);
+            if running && self.instruments.timed == Some(side) && !pane.view.memory.lacks_timestamps() {
+                self.instruments.baseline.update(shot, self.size, &settings);
             }
             pane.render(
                 shot,
                 self.size,
-                if self.error_map.is_some() { showing_final(settings) } else { settings },
+                if self.instruments.error_map.is_some() { showing_final(settings) } else { settings },
                 running,
             );
             if side == Side::A {
                 pane.lock.update(shot, &pane.view, self.variables.own_mut(side));
             }
-            if let (Some(map), Some(rendered)) = (&mut self.error_map, &pane.rendered)
+            if let (Some(map), Some(rendered)) = (&mut self.instruments.error_map, &pane.rendered)
                 && let Err(error) = map.measure(shot, side, rendered)
             {
                 self.log.add(Tone::Error, text(error));
-                self.error_map = None;
+                self.instruments.error_map = None;
             }
         }
     }
 
     /// A buffer of one mode may be absent in the next.
     fn leave_missing_buffers(&mut self) {
-        for (pane, side) in self.panes.iter_mut().zip(Side::BOTH) {
+        for (pane, side) in self.views.panes.iter_mut().zip(Side::BOTH) {
             if let Some(error) = pane.failure.take_if(|error| matches!(error, RenderError::NoSuchBuffer { .. })) {
                 self.log.add(Tone::Error, text(error));
                 self.variables.own_mut(side).set(vars::VIEW_SHOW, "final".into()).expect("any name is in range");
@@ -304,20 +283,21 @@ impl Workbench {
 
     fn read_back(&mut self, encoder: &mut wgpu::CommandEncoder) {
         let device = self.gpu().device.clone();
-        if let (Some(shared), [a, b]) = (&mut self.shared_exposure, self.panes.as_mut_slice()) {
-            shared.update(&device, encoder, &a.view);
-            b.exposure = shared.stops.filter(|_| self.variables.own(Side::B).chosen_value("exposure.auto").is_none());
-        }
-        if let Some(probe) = &mut self.probe
+        self.views.share_exposure(
+            &device,
+            encoder,
+            self.variables.own(Side::B).chosen_value("exposure.auto").is_none(),
+        );
+        if let Some(probe) = &mut self.instruments.probe
             && let Some((side, at)) = probe.target
-            && let Some(rendered) = self.panes.get(side as usize).and_then(|pane| pane.rendered.as_ref())
+            && let Some(rendered) = self.views.panes.get(side as usize).and_then(|pane| pane.rendered.as_ref())
         {
             probe.update(&device, encoder, rendered, at);
         }
-        let pictures: Vec<_> = self.sides().iter().filter_map(|&side| self.picture(side).cloned()).collect();
-        for screenshot in &mut self.screenshots {
+        let pictures: Vec<_> = self.views.sides().iter().filter_map(|&side| self.picture(side).cloned()).collect();
+        for screenshot in &mut self.instruments.screenshots {
             let read = || pictures.iter().map(|picture| Readback::start(&device, encoder, picture)).collect();
-            screenshot.capture(read, self.divider);
+            screenshot.capture(read, self.views.divider);
         }
     }
 }

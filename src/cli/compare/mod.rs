@@ -30,7 +30,7 @@ const FIGURES: &str = "report.json";
 const CONFIG: &str = "budget.toml";
 
 #[derive(Debug, clap::Args)]
-#[command(after_help = "--camera all measures from every camera of the file.")]
+#[command(after_help = "--camera all measures from every camera of the file, and every bookmark of a set-up.")]
 #[command(mut_arg("time", |time| time.default_value_if("play", "true", "2")))]
 #[command(mut_arg("frames", |frames| frames.default_value_if("play", "true", "120")))]
 pub struct CompareArguments {
@@ -62,7 +62,7 @@ pub struct CompareArguments {
     #[arg(long, value_name = "MS", value_parser = positive)]
     budget_ms: Option<f64>,
     #[command(flatten)]
-    stage: StageArguments,
+    pub stage: StageArguments,
 }
 
 pub fn run(arguments: &CompareArguments) -> Result<(), Failure> {
@@ -92,7 +92,7 @@ pub fn run(arguments: &CompareArguments) -> Result<(), Failure> {
     let best = best.flatten();
     candidates.extend(best.clone());
     let (cameras, album) = session.measure(candidates)?;
-    let scene = arguments.stage.file.as_deref().and_then(|path| path.file_name());
+    let scene = arguments.stage.given_file().and_then(|path| path.file_name());
     let results = Report {
         scene: scene.map_or("the built-in scene".into(), |name| name.to_string_lossy().into()),
         size: size.to_array(),

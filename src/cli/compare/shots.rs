@@ -29,18 +29,21 @@ pub fn shots(studio: &mut Studio, arguments: &CompareArguments) -> Result<Vec<Sh
         ));
     }
     let (stage, count) = (&arguments.stage, studio.scene.asset().cameras.len());
-    if !wants_all(stage) || count == 0 {
+    let numbered = (0..count).map(|index| selector(studio.scene.asset().cameras.iter().map(|each| &each.name), index));
+    let all: Vec<_> = numbered.chain(stage.setup().iter().flat_map(|setup| setup.bookmarks.keys().cloned())).collect();
+    if !wants_all(stage) || all.is_empty() {
         return Ok(vec![shot(studio, arguments, &opening(stage))?]);
     }
-    let numbered = |index| {
-        let camera = Some(selector(studio.scene.asset().cameras.iter().map(|each| &each.name), index));
-        shot(studio, arguments, &StageArguments { camera, ..stage.clone() })
-    };
-    (0..count).map(numbered).collect()
+    all.into_iter()
+        .map(|name| shot(studio, arguments, &StageArguments { camera: Some(name), ..stage.clone() }))
+        .collect()
 }
 
 /// The name of the file's camera that the options choose, if they choose one.
 fn camera_name(scene: &Scene, stage: &StageArguments) -> Option<String> {
+    if let Some(viewpoint) = stage.viewpoint() {
+        return stage.camera.clone().or_else(|| viewpoint.name.clone());
+    }
     let index = stage.camera.as_ref().map_or(Some(0), |wanted| scene.camera_index(wanted).ok())?;
     scene.asset().cameras.get(index).filter(|_| stage.eye.is_none()).map(|camera| camera.name.clone())
 }

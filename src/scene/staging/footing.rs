@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Footing {
+pub(in crate::scene) struct Footing {
     /// Under the middle of the scene and level with its lowest vertex, in render space.
     pub middle: Vec3,
     /// Half the scene's diagonal.
@@ -17,7 +17,7 @@ pub(super) struct Footing {
 }
 
 impl Layout {
-    /// Of the scene as its file opens. It stays the same whatever moves later.
+    /// Of the scene as its file opens, less what edits hide. It stays the same whatever moves later.
     pub(super) fn footing(&self) -> Footing {
         *self.findings.footing.get_or_init(|| {
             let bounds = self.tight_bounds(&self.opening_pose()).or_unit();
@@ -34,7 +34,7 @@ impl Layout {
     }
 
     fn tight_bounds(&self, pose: &Pose) -> Bounds {
-        let (world, hidden) = (self.asset.world_transforms(pose), self.asset.inherited(pose.hidden.clone()));
+        let (world, hidden) = (self.asset.world_transforms(pose), self.edited_hidden(pose.hidden.clone()));
         let bound = |instance: &Instance| {
             let (shape, transform) = (&self.shapes[instance.shape], self.transform_of(instance, &world));
             let source = shape.source(&self.asset);
@@ -42,7 +42,8 @@ impl Layout {
             let vertices: &[Vertex] = deformed.as_ref().unwrap_or(&source.vertices);
             Bounds::around(source.indices.iter().map(|&at| transform.transform_point3(vertices[at as usize].position)))
         };
-        let shown = self.instances.par_iter().filter(|instance| !hidden[instance.node]);
+        let shown =
+            self.instances.par_iter().filter(|instance| !hidden[instance.node] && !self.is_added(instance.node));
         shown.map(bound).reduce(|| Bounds::EMPTY, Bounds::union)
     }
 }

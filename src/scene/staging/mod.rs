@@ -52,7 +52,7 @@ pub struct Staging {
 /// What is found out about a scene when it is first needed.
 #[derive(Debug, Default)]
 pub(super) struct Findings {
-    footing: OnceLock<footing::Footing>,
+    pub footing: OnceLock<footing::Footing>,
     inside: OnceLock<Option<Camera>>,
 }
 

@@ -17,7 +17,7 @@ pub(super) struct Bvh {
     pub buffer: wgpu::Buffer,
     /// The row at which traversal starts.
     pub root: u32,
-    pub static_revision: u64,
+    pub tree_revision: u64,
     revision: Option<u64>,
     /// The merged tree's bounds. It starts at row 0.
     merged: Option<Aabb>,
@@ -28,13 +28,14 @@ pub(super) struct Bvh {
 }
 
 impl Bvh {
-    /// `pending` serves if nothing that it merged has started to move since.
+    /// Of the `pending` trees, or else of new ones.
     pub fn new(scene: &Scene, pending: Option<PendingTrees>) -> Result<Self, SceneError> {
         puffin::profile_function!();
         let limit = u64::from(scene.gpu.device.limits().max_storage_buffer_binding_size);
         SceneError::check_size("vertices", scene.geometry.vertices.size(), limit)?;
-        let pending = pending.filter(|pending| pending.static_revision == scene.static_revision());
-        let (merged, separate) = pending.map_or_else(|| PendingTrees::begin(scene, limit), Ok)?.finish(limit)?;
+        let pending = pending.map_or_else(|| PendingTrees::begin(scene, limit), Ok)?;
+        let tree_revision = pending.tree_revision;
+        let (merged, separate) = pending.finish(limit)?;
 
         let mut all = Vec::new();
         append(&mut all, &merged);
@@ -57,7 +58,7 @@ impl Bvh {
         Ok(Self {
             buffer: create_buffer(&scene.gpu, "bvh", bytemuck::cast_slice(&all), wgpu::BufferUsages::empty()),
             root: root as u32,
-            static_revision: scene.static_revision(),
+            tree_revision,
             revision: None,
             merged: (!merged.leaves.is_empty()).then_some(merged.bvh.total_aabb),
             separate: placed,

@@ -9,6 +9,7 @@ mod refit;
 mod trees;
 
 pub use atlas::TextureDetail;
+pub use probe::Pick;
 pub(super) use trees::PendingTrees;
 
 use super::{
@@ -31,11 +32,20 @@ pub(super) struct Traceable {
     bvh: Option<Result<bvh::Bvh, SceneError>>,
     emitters: Option<emitters::Emitters>,
     atlases: [Option<atlas::Atlas>; 2],
+    never_waits: bool,
 }
 
 impl Traceable {
     pub fn atlases(&self) -> impl Iterator<Item = &atlas::Atlas> {
         self.atlases.iter().flatten()
+    }
+
+    pub fn material_buffers(&mut self) -> impl Iterator<Item = &mut wgpu::Buffer> {
+        self.atlases.iter_mut().flatten().map(|atlas| &mut atlas.materials)
+    }
+
+    pub fn forget_blurred_textures(&mut self) {
+        self.atlases[TextureDetail::Coarse as usize] = None;
     }
 }
 
@@ -69,8 +79,16 @@ impl Scene {
     /// Builds the BVH, or brings it up to date. Fails if the adapter's buffers cannot hold it.
     pub fn prepare_tracing(&mut self, detail: TextureDetail) -> Result<(), SceneError> {
         let mut parts = std::mem::take(&mut self.traceable);
-        parts.bvh.take_if(|bvh| bvh.as_ref().is_ok_and(|bvh| bvh.static_revision != self.static_revision()));
-        let pending = self.pending_trees.take();
+        let is_stale = matches!(&parts.bvh, Some(Ok(bvh)) if bvh.tree_revision != self.tree_revision);
+        let may_lag = is_stale && parts.never_waits && detail == TextureDetail::Coarse;
+        if may_lag {
+            self.begin_tracing(GiMode::Hybrid);
+        }
+        // Trees that are out of date as they arrive are still nearer the truth than those in use.
+        let (revision, is_kept) = (self.tree_revision, may_lag && self.is_rebuilding());
+        let pending =
+            self.pending_trees.take_if(|_| !is_kept).filter(|trees| may_lag || trees.tree_revision == revision);
+        parts.bvh.take_if(|_| is_stale && !is_kept);
         let result = match parts.bvh.get_or_insert_with(|| bvh::Bvh::new(self, pending)) {
             Ok(bvh) => {
                 bvh.update(self);
@@ -83,6 +101,17 @@ impl Scene {
         };
         self.traceable = parts;
         result
+    }
+
+    /// From now on, when the BVH must be built anew, `hybrid` traces the old one until other threads have done that.
+    /// Frames then never stall, but depend on the clock.
+    pub fn rebuild_in_background(&mut self) {
+        self.traceable.never_waits = true;
+    }
+
+    /// Whether `hybrid` is tracing an old BVH meanwhile.
+    pub fn is_rebuilding(&self) -> bool {
+        self.pending_trees.as_ref().is_some_and(PendingTrees::is_busy)
     }
 
     /// The scene for this frame's rays, once [`Scene::prepare_tracing`] has succeeded.

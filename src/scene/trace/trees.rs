@@ -43,7 +43,7 @@ pub type Trees = (Tree, Vec<(Tree, Vec<usize>)>);
 /// Trees that another thread is building.
 #[derive(Debug)]
 pub struct PendingTrees {
-    pub static_revision: u64,
+    pub tree_revision: u64,
     /// What their triangles alone take.
     least_bytes: u64,
     thread: JoinHandle<Trees>,
@@ -69,7 +69,11 @@ impl PendingTrees {
                 (merged.build(), separate.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             })
         });
-        Ok(Self { static_revision: scene.static_revision(), least_bytes, thread })
+        Ok(Self { tree_revision: scene.tree_revision, least_bytes, thread })
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !self.thread.is_finished()
     }
 
     /// Waits for the trees, unless their triangles alone take more than `limit` bytes.
@@ -98,14 +102,16 @@ pub fn most_rows(leaves: usize) -> usize {
 fn partition(scene: &Layout) -> (Vec<usize>, Vec<Vec<usize>>) {
     let mut by_shape: BTreeMap<(usize, bool), Vec<usize>> = BTreeMap::new();
     for (index, instance) in scene.instances.iter().enumerate().filter(|&(index, _)| triangle_count(scene, index) > 0) {
-        by_shape.entry((instance.shape, instance.movable)).or_default().push(index);
+        if !(instance.is_fixed() && instance.hidden) {
+            by_shape.entry((instance.shape, !instance.is_fixed())).or_default().push(index);
+        }
     }
     let copied = |group: &Vec<usize>| (group.len() - 1) * triangle_count(scene, group[0]);
     let mut groups: Vec<Vec<usize>> = by_shape.into_values().collect();
     groups.sort_by_key(copied);
     let mut total = 0;
     let (merged, separate): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| {
-        !scene.instances[group[0]].movable && {
+        scene.instances[group[0]].is_fixed() && {
             total += copied(group);
             total <= MOST_COPIED_TRIANGLES
         }

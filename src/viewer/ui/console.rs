@@ -35,10 +35,15 @@ impl Console {
         });
         self.is_open ^= toggles;
         if !self.is_open {
-            context.memory_mut(|memory| memory.surrender_focus(input_id()));
+            self.close(context);
         } else if toggles || !context.wants_keyboard_input() {
             context.memory_mut(|memory| memory.request_focus(input_id()));
         }
+    }
+
+    pub fn close(&mut self, context: &Context) {
+        self.is_open = false;
+        context.memory_mut(|memory| memory.surrender_focus(input_id()));
     }
 
     pub fn show(&mut self, ui: &mut Ui, bench: &mut Workbench) {

@@ -22,8 +22,8 @@ impl Dialog {
     pub fn open(&mut self) {
         self.0.get_or_insert_with(|| {
             let picked = rfd::AsyncFileDialog::new()
-                .set_title("Open a scene, a sky or settings")
-                .add_filter("Scenes, skies and settings", &["glb", "gltf", "hdr", "exr", "toml"])
+                .set_title("Open a scene, a sky, a set-up or settings")
+                .add_filter("Scenes, skies, set-ups and settings", &["glb", "gltf", "hdr", "exr", "toml"])
                 .pick_file();
             std::thread::spawn(|| {
                 let since = Instant::now();

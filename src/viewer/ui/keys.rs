@@ -10,10 +10,12 @@ use crate::{
 
 enum Action {
     Line(&'static str),
+    /// A line for the selection, if there is one.
+    Selected(&'static str),
     Panel(fn(&mut Panels)),
 }
 
-use Action::{Line, Panel};
+use Action::{Line, Panel, Selected};
 
 const SHORTCUTS: &[(Key, &str, Action)] = &[
     (Key::F, "Frame the whole scene", Line("frame")),
@@ -27,6 +29,11 @@ const SHORTCUTS: &[(Key, &str, Action)] = &[
     (Key::N, "Step one frame", Line("step")),
     (Key::R, "Reset history", Line("restart")),
     (Key::F12, "Screenshot", Line("screenshot")),
+    (Key::G, "Move, turn or scale", Panel(next_tool)),
+    (Key::Period, "Focus on the selection", Selected("focus")),
+    (Key::H, "Hide it; with Shift, show all", Selected("hide")),
+    (Key::Slash, "Solo it", Selected("solo")),
+    (Key::Delete, "Delete the light", Selected("delete")),
     (Key::O, "Open a file", Panel(|panels| panels.dialog.open())),
     (Key::T, "Sidebar", Panel(|panels| panels.sidebar = panels.sidebar.map(|shown| !shown))),
     (Key::P, "Profiler", Panel(|panels| panels.profiler ^= true)),
@@ -40,6 +47,10 @@ const OTHERS: &[(&str, &str)] = &[
     ("Middle or Shift drag", "Pan"),
     ("Wheel", "Move closer; with the right button, speed"),
     ("W A S D, Q E", "Fly, down and up; Shift is faster"),
+    ("Click", "Select; Escape selects none"),
+    ("Ctrl + D", "Copy the light"),
+    ("Ctrl + Z, Ctrl + Y", "Undo and redo"),
+    ("Ctrl + S", "Save the set-up"),
     ("L + drag", "Move the sun"),
     ("1 to 7", "GI mode"),
     ("Shift + 1 to 7", "Compare with that mode"),
@@ -56,6 +67,15 @@ pub fn act(context: &Context, panels: &mut Panels, bench: &mut Workbench) {
     }
     for event in context.input(|input| input.events.clone()) {
         let Event::Key { key, physical_key, pressed: true, repeat, modifiers } = event else { continue };
+        if modifiers.command && !modifiers.alt {
+            match key {
+                Key::Z | Key::Y => bench.run(if key == Key::Y || modifiers.shift { "redo" } else { "undo" }),
+                Key::D if !repeat => bench.run("duplicate"),
+                Key::S if modifiers.shift => panels.saving.ask(bench),
+                Key::S if !repeat => panels.saving.save(bench),
+                _ => {}
+            }
+        }
         if modifiers.command || modifiers.ctrl || modifiers.alt || (repeat && key != Key::N) {
             continue;
         }
@@ -66,23 +86,34 @@ pub fn act(context: &Context, panels: &mut Panels, bench: &mut Workbench) {
         } else if key == Key::V {
             cycle_buffer(bench, modifiers.shift);
         } else if key == Key::Escape {
-            (panels.help, panels.profiler) = (false, false);
+            // One Escape closes one kind of thing.
+            let has_window = std::mem::take(&mut panels.help) | std::mem::take(&mut panels.profiler);
+            bench.editor.selection.take_if(|_| !has_window && !egui::Popup::is_any_open(context));
+        } else if key == Key::H && modifiers.shift {
+            bench.run("show all");
+            continue;
         }
         match SHORTCUTS.iter().find(|(shortcut, ..)| *shortcut == key) {
             Some((.., Line(line))) => bench.run(line),
             Some((.., Panel(action))) => action(panels),
-            None => {}
+            Some((.., Selected(line))) if bench.selected().is_some() => bench.run(line),
+            _ => {}
         }
     }
 }
 
+fn next_tool(panels: &mut Panels) {
+    panels.edit.next_tool();
+    panels.begin_editing();
+}
+
 pub fn set_mode(bench: &mut Workbench, side: Side, mode: GiMode) {
-    let outcome = bench.edit(side, |settings| settings.set(vars::GI_MODE, mode));
+    let outcome = bench.adjust(side, |settings| settings.set(vars::GI_MODE, mode));
     bench.log.report(outcome);
 }
 
 pub fn show_buffer(bench: &mut Workbench, name: &str) {
-    let outcome = bench.edit(Side::A, |settings| settings.set(vars::VIEW_SHOW, name.into()));
+    let outcome = bench.adjust(Side::A, |settings| settings.set(vars::VIEW_SHOW, name.into()));
     bench.log.report(outcome);
 }
 

@@ -3,9 +3,11 @@
 mod checkerboard;
 mod console;
 mod dialog;
+mod edit;
 mod keys;
 mod memory;
 mod overlays;
+mod saving;
 mod scene;
 mod settings;
 mod timings;
@@ -29,6 +31,7 @@ enum Tab {
     Timings,
     Settings,
     Scene,
+    Edit,
     Memory,
 }
 
@@ -44,6 +47,8 @@ pub struct Panels {
     profiler: bool,
     console: console::Console,
     dialog: dialog::Dialog,
+    edit: edit::EditPanel,
+    saving: saving::Saving,
     settings: settings::SettingsPanel,
     timings: timings::TimingsPanel,
     /// The user has found the controls, and needs the hint no more.
@@ -59,10 +64,15 @@ impl Panels {
             self.sidebar = Some(context.content_rect().width() > 2.5 * SIDEBAR_WIDTH);
             set_style(context);
         }
-        self.console.take_keys(context);
-        keys::act(context, self, bench);
+        hold_history(context, bench);
+        if self.saving.is_asking() || bench.requests.leaving.is_some() {
+            self.console.close(context);
+        } else {
+            self.console.take_keys(context);
+            keys::act(context, self, bench);
+        }
         self.dialog.take_files(context, bench);
-        bench.timed = None;
+        bench.instruments.timed = None;
 
         egui::TopBottomPanel::top("toolbar").show(context, |ui| toolbar::show(ui, self, bench));
         egui::TopBottomPanel::bottom("status").show(context, |ui| toolbar::status(ui, self, bench));
@@ -71,14 +81,16 @@ impl Panels {
             panel.show(context, |ui| self.show_sidebar(ui, bench));
         }
         egui::CentralPanel::default().frame(egui::Frame::NONE).show(context, |ui| {
-            self.has_begun |= viewport::show(ui, bench) || bench.is_comparing() || self.console.is_open || self.help;
+            self.show_picture(ui, bench);
             overlays::show(ui, bench, self.console.is_open, !self.has_begun);
             self.console.show(ui, bench);
+            bench.announce_new_mode().into_iter().for_each(|mode| overlays::preparing(ui, mode));
         });
+        self.saving.show(context, bench);
         keys::help(context, &mut self.help);
         let profiler = egui::Window::new("Profiler").default_size([820.0, 480.0]).default_pos([24.0, 60.0]);
-        profiler.open(&mut self.profiler).show(context, |ui| bench.profiler.ui.ui(ui));
-        if let Some(text) = bench.copied.take() {
+        profiler.open(&mut self.profiler).show(context, |ui| bench.instruments.profiler.ui.ui(ui));
+        if let Some(text) = bench.requests.copied.take() {
             context.copy_text(text);
         }
     }
@@ -94,15 +106,29 @@ impl Panels {
         self.cpu_ms = smooth(self.cpu_ms, cpu.as_secs_f64() * 1e3);
     }
 
+    fn show_picture(&mut self, ui: &mut Ui, bench: &mut Workbench) {
+        let (picture, is_editing) = (viewport::show(ui, bench), self.sidebar == Some(true) && self.tab == Tab::Edit);
+        let is_taken = self.edit.over_picture(ui, &picture, bench, is_editing);
+        if picture.clicked() && bench.editor.selection.is_some() {
+            self.begin_editing();
+        }
+        let steered = viewport::steer(ui, &picture, bench, is_taken);
+        self.has_begun |= steered || is_editing || bench.views.is_comparing() || self.console.is_open || self.help;
+    }
+
+    fn begin_editing(&mut self) {
+        (self.sidebar, self.tab) = (Some(true), Tab::Edit);
+    }
+
     fn show_sidebar(&mut self, ui: &mut Ui, bench: &mut Workbench) {
         ui.add_space(4.0);
         ui.horizontal(|ui| {
-            for tab in [Tab::Timings, Tab::Settings, Tab::Scene, Tab::Memory] {
+            for tab in [Tab::Timings, Tab::Settings, Tab::Scene, Tab::Edit, Tab::Memory] {
                 ui.selectable_value(&mut self.tab, tab, format!("{tab:?}"));
             }
-            if !bench.is_comparing() {
+            if !bench.views.is_comparing() {
                 self.side = Side::A;
-            } else if self.tab != Tab::Scene {
+            } else if !matches!(self.tab, Tab::Scene | Tab::Edit) {
                 ui.separator();
                 for side in Side::BOTH {
                     ui.selectable_value(&mut self.side, side, side.name());
@@ -110,13 +136,32 @@ impl Panels {
             }
         });
         ui.separator();
-        egui::ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| match self.tab {
+        // The Edit tab scrolls in two parts of its own.
+        let area = egui::ScrollArea::new([false, self.tab != Tab::Edit]).id_salt(self.tab as u8).auto_shrink(false);
+        area.show(ui, |ui| match self.tab {
             Tab::Timings => self.timings.show(ui, bench, self.side),
-            Tab::Settings => self.settings.show(ui, bench, self.side),
+            Tab::Settings => self.settings.show(ui, bench, self.side, &mut self.saving),
             Tab::Scene => scene::show(ui, bench, &mut self.dialog),
-            Tab::Memory => memory::show(ui, &bench.panes[self.side as usize].view.memory),
+            Tab::Edit => self.edit.show(ui, bench, &mut self.saving),
+            Tab::Memory => memory::show(ui, &bench.views.panes[self.side as usize].view.memory),
         });
     }
+}
+
+/// All that happens from a press of the pointer to its release is one step of undo.
+fn hold_history(context: &Context, bench: &mut Workbench) {
+    context.input(|input| {
+        if input.pointer.any_pressed() {
+            bench.editor.history.hold(false);
+        }
+        bench.editor.history.hold(input.pointer.any_down() || input.pointer.any_released());
+    });
+}
+
+/// Room of one width in a row, whatever is put in it.
+fn cell<T>(ui: &mut Ui, width: f32, add: impl FnOnce(&mut Ui) -> T) -> T {
+    let (rect, _) = ui.allocate_exact_size(egui::vec2(width, ui.spacing().interact_size.y), egui::Sense::hover());
+    add(&mut ui.new_child(egui::UiBuilder::new().max_rect(rect)))
 }
 
 fn set_style(context: &Context) {

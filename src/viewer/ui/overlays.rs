@@ -6,7 +6,7 @@ use egui::{Align, Color32, Layout, Rect, RichText, Ui, UiBuilder, vec2};
 
 use super::ACCENT;
 use crate::{
-    cvar::vars,
+    cvar::{GiMode, vars},
     viewer::{
         Side, Workbench,
         error_map::{FULL_ERROR, RAMP},
@@ -18,7 +18,8 @@ const MARGIN: f32 = 8.0;
 const MOST_NOTICES: usize = 3;
 const NOTE_TIME: Duration = Duration::from_secs(5);
 const ERROR_TIME: Duration = Duration::from_secs(12);
-const HINT: &str = "Drag to orbit  ·  W A S D to fly  ·  1 to 7 switch the GI  ·  C to compare  ·  F1 for all keys";
+const HINT: &str =
+    "Drag to orbit  ·  W A S D to fly  ·  Click to edit  ·  1 to 7 switch the GI  ·  C to compare  ·  F1 for all keys";
 
 pub fn show(ui: &mut Ui, bench: &Workbench, console_is_open: bool, with_hint: bool) {
     let area = ui.max_rect().shrink(MARGIN);
@@ -26,11 +27,11 @@ pub fn show(ui: &mut Ui, bench: &Workbench, console_is_open: bool, with_hint: bo
         return;
     }
     let mut corner = |layout| ui.new_child(UiBuilder::new().max_rect(area).layout(layout));
-    for (&side, align) in bench.sides().iter().zip([Align::Min, Align::Max]) {
+    for (&side, align) in bench.views.sides().iter().zip([Align::Min, Align::Max]) {
         plate(&mut corner(Layout::top_down(align)), caption(bench, side).into());
     }
     let below = &mut corner(Layout::bottom_up(Align::Center));
-    if bench.error_map.is_some() {
+    if bench.instruments.error_map.is_some() {
         legend(below);
     } else if with_hint {
         plate(below, HINT.into());
@@ -41,6 +42,13 @@ pub fn show(ui: &mut Ui, bench: &Workbench, console_is_open: bool, with_hint: bo
         notices(below, bench);
     }
     probe(ui, bench);
+}
+
+/// It stays on the screen for as long as the next frame takes.
+pub fn preparing(ui: &mut Ui, mode: GiMode) {
+    let area = ui.max_rect().with_min_y(ui.max_rect().center().y);
+    let middle = &mut ui.new_child(UiBuilder::new().max_rect(area).layout(Layout::top_down(Align::Center)));
+    plate(middle, RichText::new(format!("Preparing {mode}: building its shaders…")).heading().color(ACCENT));
 }
 
 /// Text on a dark ground, as wide as the text.
@@ -56,9 +64,10 @@ fn plate(ui: &mut Ui, text: RichText) {
 }
 
 fn caption(bench: &Workbench, side: Side) -> String {
-    let pane = &bench.panes[side as usize];
+    let pane = &bench.views.panes[side as usize];
     let mode = pane.view.running_mode();
-    let mut parts = vec![if bench.is_comparing() { format!("{}: {mode}", side.name()) } else { mode.to_string() }];
+    let mut parts =
+        vec![if bench.views.is_comparing() { format!("{}: {mode}", side.name()) } else { mode.to_string() }];
     if mode != pane.view.settings.get(vars::GI_MODE) {
         parts.push("too large a scene for hybrid".into());
     }
@@ -71,10 +80,10 @@ fn caption(bench: &Workbench, side: Side) -> String {
     if pane.is_progressive() {
         parts.push(format!("{} spp", pane.view.samples()));
     }
-    if bench.error_map.is_some() {
+    if bench.instruments.error_map.is_some() {
         parts.push(bench.error(side).map_or("error pending".into(), |error| format!("error {:.1}%", 100.0 * error)));
     }
-    if bench.frozen {
+    if bench.clock.frozen {
         parts.push(format!("frozen at frame {}", pane.view.samples()));
     }
     parts.join("  ·  ")
@@ -109,30 +118,33 @@ fn legend(ui: &mut Ui) {
 }
 
 fn loading(ui: &mut Ui, bench: &Workbench) {
-    if let Some(map) = &bench.error_map {
+    if let Some(map) = &bench.instruments.error_map {
         let note = match map.reference.view.samples() {
             0 => "Rest the camera while the reference is traced".into(),
             samples => format!("Error against the reference at {samples} spp"),
         };
         plate(ui, note.into());
     }
-    if let Some(loading) = &bench.loading {
+    if let Some(loading) = &bench.document.loading {
         let (stage, share) = loading.progress();
-        let note = format!("{}: {stage}, {:.1} s", loading.source.title(), loading.since.elapsed().as_secs_f32());
+        let note = format!("{}: {stage}, {:.1} s", loading.title(), loading.since.elapsed().as_secs_f32());
         ui.add(egui::ProgressBar::new(share).desired_width(ui.available_width().min(420.0)).text(note));
     }
+    if bench.scene.is_rebuilding() {
+        plate(ui, "Building the BVH anew; until then, rays see the scene as it was".into());
+    }
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
-        plate(ui, RichText::new("Drop a scene, a sky or settings").heading().color(ACCENT));
+        plate(ui, RichText::new("Drop a scene, a sky, a set-up or settings").heading().color(ACCENT));
     }
 }
 
 /// Errors that stay until their cause has gone.
 fn faults(ui: &mut Ui, bench: &Workbench) {
-    let panes = bench.panes.iter().chain(bench.error_map.iter().map(|map| &map.reference));
+    let panes = bench.views.panes.iter().chain(bench.instruments.error_map.iter().map(|map| &map.reference));
     let failures = panes.filter_map(|pane| Some(pane.failure.as_ref()?.to_string()));
     let reload =
-        bench.shader_error.iter().map(|error| format!("{}\nThe last good shaders keep running.", error.trim_end()));
-    for fault in failures.take(1).chain(reload).chain(bench.pipeline_errors.iter().cloned()) {
+        bench.shaders.error.iter().map(|error| format!("{}\nThe last good shaders keep running.", error.trim_end()));
+    for fault in failures.take(1).chain(reload).chain(bench.shaders.pipeline_errors.iter().cloned()) {
         plate(ui, RichText::new(fault).monospace().color(ui.visuals().error_fg_color));
     }
 }
@@ -152,7 +164,9 @@ fn notices(ui: &mut Ui, bench: &Workbench) {
 
 fn probe(ui: &mut Ui, bench: &Workbench) {
     const SIZE: egui::Vec2 = vec2(290.0, 56.0);
-    let Some(((side, at), reading)) = bench.probe.as_ref().and_then(|probe| probe.target.zip(probe.reading)) else {
+    let Some(((side, at), reading)) =
+        bench.instruments.probe.as_ref().and_then(|probe| probe.target.zip(probe.reading))
+    else {
         return;
     };
     let Some(view) = bench.view(side) else { return };

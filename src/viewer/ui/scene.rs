@@ -3,15 +3,18 @@
 use egui::{ComboBox, Slider, Ui};
 
 use super::dialog::Dialog;
-use crate::viewer::{Source, Workbench};
+use crate::{
+    cvar::vars,
+    viewer::{Side, Source, Workbench, opening::Occasion},
+};
 
 const TOGETHER: &str = "all that share no target";
 
 pub fn show(ui: &mut Ui, bench: &mut Workbench, dialog: &mut Dialog) {
     ui.spacing_mut().slider_width = 160.0;
-    ui.add(egui::Label::new(egui::RichText::new(bench.source.title()).strong()).truncate());
+    ui.add(egui::Label::new(egui::RichText::new(bench.document.source.title()).strong()).truncate());
     let asset = bench.scene.asset();
-    let (lights, materials) = (asset.lights.len(), asset.materials.len());
+    let (lights, materials) = (bench.scene.light_nodes().count(), bench.scene.names().materials.all().len());
     ui.label(format!("Triangles: {}   Lights: {lights}   Materials: {materials}", bench.scene.triangle_count()));
     if !asset.warnings.is_empty() {
         ui.collapsing("Warnings", |ui| ui.label(asset.warnings.join("\n")));
@@ -29,6 +32,7 @@ pub fn show(ui: &mut Ui, bench: &mut Workbench, dialog: &mut Dialog) {
     ui.separator();
     egui::Grid::new("scene").num_columns(2).spacing([10.0, 6.0]).show(ui, |ui| {
         camera(ui, bench);
+        bookmarks(ui, bench);
         animation(ui, bench);
         variant(ui, bench);
         sun(ui, bench);
@@ -59,17 +63,38 @@ fn pick(ui: &mut Ui, label: &str, names: &[&str], chosen: Option<usize>, otherwi
 fn camera(ui: &mut Ui, bench: &mut Workbench) {
     let names = bench.scene.camera_names();
     let names: Vec<_> = names.iter().map(String::as_str).collect();
-    let picked = pick(ui, "Camera", &names, bench.navigator.followed, "free");
+    let picked = pick(ui, "Camera", &names, bench.cameras.navigator.followed, "free");
     if let Some(camera) = picked.and_then(|index| bench.scene.camera_at(index)) {
         bench.look_from(camera);
     }
-    if let Some(mut fov) = bench.navigator.fov_degrees() {
+    if let Some(mut fov) = bench.cameras.navigator.fov_degrees() {
         let slider = Slider::new(&mut fov, 10.0..=120.0).suffix("°").clamping(egui::SliderClamping::Edits);
         if field(ui, "Field of view", |ui| ui.add(slider)).changed() {
-            bench.navigator.free(&bench.scene, Some(fov));
+            bench.cameras.navigator.free(&bench.scene, Some(fov));
         }
     }
-    field(ui, "Flying speed", |ui| ui.add(Slider::new(&mut bench.navigator.speed, 0.01..=100.0).logarithmic(true)));
+    field(ui, "Flying speed", |ui| {
+        ui.add(Slider::new(&mut bench.cameras.navigator.speed, 0.01..=100.0).logarithmic(true))
+    });
+}
+
+fn bookmarks(ui: &mut Ui, bench: &mut Workbench) {
+    if field(ui, "Bookmarks", |ui| ui.button("Keep this view")).clicked() {
+        bench.run("bookmark");
+    }
+    for name in bench.cameras.bookmarks.keys().cloned().collect::<Vec<_>>() {
+        let row = |ui: &mut Ui| {
+            if ui.small_button("🗙").on_hover_text("Forget it").clicked() {
+                bench.cameras.bookmarks.remove(&name);
+            }
+            ui.add(egui::Button::new(&name).truncate()).clicked()
+        };
+        if field(ui, "", |ui| ui.horizontal(row)).inner
+            && let Ok(camera) = bench.cameras.named(&bench.scene, &name)
+        {
+            bench.look_from(camera);
+        }
+    }
 }
 
 fn animation(ui: &mut Ui, bench: &mut Workbench) {
@@ -80,19 +105,20 @@ fn animation(ui: &mut Ui, bench: &mut Workbench) {
     if let Some(index) = pick(ui, "Animation", &names, alone, TOGETHER) {
         let chosen = if index < count { vec![index] } else { bench.scene.asset().concurrent_animations() };
         bench.scene.play_together(chosen);
-        bench.seek(0.0);
+        bench.clock.seek(&mut bench.scene, 0.0);
     }
-    if bench.scene.animation().is_none() {
+    if !bench.is_animated() {
         return;
     }
-    let (mut time, duration) = (bench.time, bench.scene.duration());
+    let turn = bench.variables.own(Side::A).get(vars::TURNTABLE);
+    let (mut time, duration) = (bench.clock.time, bench.scene.duration().max(turn.abs().into()));
     let slider = Slider::new(&mut time, 0.0..=duration).suffix(" s").clamping(egui::SliderClamping::Edits);
     if field(ui, "Time", |ui| ui.add(slider.custom_formatter(|time, _| format!("{time:.2}")))).changed() {
-        bench.playing = false;
-        bench.seek(time);
+        bench.clock.playing = false;
+        bench.clock.seek(&mut bench.scene, time);
     }
     let label = if bench.is_tracing() { "Play (held for the path tracer)" } else { "Play" };
-    field(ui, "", |ui| ui.checkbox(&mut bench.playing, label));
+    field(ui, "", |ui| ui.checkbox(&mut bench.clock.playing, label));
 }
 
 fn variant(ui: &mut Ui, bench: &mut Workbench) {
@@ -101,11 +127,11 @@ fn variant(ui: &mut Ui, bench: &mut Workbench) {
         return;
     }
     let names: Vec<_> = std::iter::once("default").chain(variants.iter().map(String::as_str)).collect();
-    let present = bench.source.variant.as_deref();
+    let present = bench.document.source.variant.as_deref();
     let chosen = present.map_or(Some(0), |name| Some(variants.iter().position(|each| each == name)? + 1));
     if let Some(index) = pick(ui, "Variant", &names, chosen, present.unwrap_or_default()) {
         let variant = index.checked_sub(1).map(|index| variants[index].clone());
-        bench.load(Source { variant, ..bench.source.clone() });
+        bench.reload(Source { variant, ..bench.document.source.clone() }, Occasion::Variant);
     }
 }
 

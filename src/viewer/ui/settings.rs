@@ -2,10 +2,10 @@
 
 use egui::{ComboBox, DragValue, RichText, Slider, SliderClamping, Ui};
 
-use super::ACCENT;
+use super::{ACCENT, cell, saving::Saving};
 use crate::{
     cvar::{Declaration, Kind, Settings, Value},
-    viewer::{Side, Workbench, files::unused_name},
+    viewer::{Side, Workbench},
 };
 
 const NAME_WIDTH: f32 = 146.0;
@@ -19,8 +19,8 @@ pub struct SettingsPanel {
 }
 
 impl SettingsPanel {
-    pub fn show(&mut self, ui: &mut Ui, bench: &mut Workbench, side: Side) {
-        buttons(ui, bench, side);
+    pub fn show(&mut self, ui: &mut Ui, bench: &mut Workbench, side: Side, saving: &mut Saving) {
+        buttons(ui, bench, side, saving);
         ui.add(egui::TextEdit::singleline(&mut self.filter).hint_text("Filter").desired_width(f32::INFINITY));
         if side == Side::B {
             ui.weak("B follows A, but for what is set here.");
@@ -39,16 +39,18 @@ impl SettingsPanel {
     }
 }
 
-fn buttons(ui: &mut Ui, bench: &mut Workbench, side: Side) {
+fn buttons(ui: &mut Ui, bench: &mut Workbench, side: Side, saving: &mut Saving) {
     ui.horizontal(|ui| {
-        let mut button = |label: &str, hint: &str, line: fn() -> String| {
+        if ui.button("Save").on_hover_text("Write the whole set-up, which --config takes too (Ctrl + S)").clicked() {
+            saving.save(bench);
+        }
+        let mut button = |label: &str, hint: &str, line: &str| {
             if ui.button(label).on_hover_text(hint).clicked() {
-                bench.run(&format!("{} {}", side.name(), line()));
+                bench.run(&format!("{} {line}", side.name()));
             }
         };
-        button("Copy command line", "The ssgi render command that gives this picture", || "copy".into());
-        button("Save", "Write these variables to a file for --config", || format!("save {}", unused_name("toml")));
-        button("Reset all", "Forget every value set on this side", || "reset all".into());
+        button("Copy command line", "The ssgi render command that gives this picture", "copy");
+        button("Reset all", "Forget every value set on this side", "reset all");
     });
 }
 
@@ -71,18 +73,13 @@ fn variable(
     let before = value.clone();
     cell(ui, WIDGET_WIDTH, |ui| widget(ui, declaration, &mut value, || bench.buffer_names(side)));
     let outcome = if is_set && ui.small_button("⟲").on_hover_text("Reset").clicked() {
-        bench.edit(side, |settings| settings.reset(name))
+        bench.adjust(side, |settings| settings.reset(name))
     } else if value != before {
-        bench.edit(side, |settings| settings.set_text(name, &value.to_string()))
+        bench.adjust(side, |settings| settings.set_text(name, &value.to_string()))
     } else {
         return;
     };
     bench.log.report(outcome);
-}
-
-fn cell<T>(ui: &mut Ui, width: f32, add: impl FnOnce(&mut Ui) -> T) -> T {
-    let (rect, _) = ui.allocate_exact_size(egui::vec2(width, ui.spacing().interact_size.y), egui::Sense::hover());
-    add(&mut ui.new_child(egui::UiBuilder::new().max_rect(rect)))
 }
 
 fn widget(ui: &mut Ui, declaration: &Declaration, value: &mut Value, buffers: impl FnOnce() -> Vec<String>) {

@@ -39,7 +39,7 @@ struct Pass {
 
 impl TimingsPanel {
     pub fn show(&mut self, ui: &mut Ui, bench: &mut Workbench, side: Side) {
-        let pane = &bench.panes[side as usize];
+        let pane = &bench.views.panes[side as usize];
         if pane.view.memory.lacks_timestamps() {
             ui.label("This adapter gives no usable GPU timestamps, so passes cannot be timed.");
             ui.label("`ssgi bench` still times whole frames against gi.mode=off.");
@@ -51,10 +51,10 @@ impl TimingsPanel {
             (self.summary, self.refreshed) = (Summary::new(&pane.timings), Some((now, side)));
         }
         let has_gi = pane.view.running_mode() != GiMode::Off;
-        bench.timed = has_gi.then_some(side);
+        bench.instruments.timed = has_gi.then_some(side);
         self.summary.plot(ui);
         ui.add_space(6.0);
-        self.summary.table(ui, has_gi.then_some(bench.baseline.frame_ms));
+        self.summary.table(ui, has_gi.then_some(bench.instruments.baseline.frame_ms));
         ui.separator();
         ui.horizontal(|ui| {
             ui.label("Export");

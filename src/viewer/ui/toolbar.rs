@@ -17,10 +17,10 @@ pub fn show(ui: &mut Ui, panels: &mut Panels, bench: &mut Workbench) {
         buffers(ui, bench);
         ui.separator();
         let switches = [
-            ("Compare", "compare", bench.is_comparing(), "Two views under a divider (C)"),
-            ("Error", "error", bench.error_map.is_some(), "Error against the path tracer (M)"),
-            ("Probe", "probe", bench.probe.is_some(), "Values under the cursor (I)"),
-            ("Freeze", "freeze", bench.frozen, "Stop rendering (Z); N steps one frame"),
+            ("Compare", "compare", bench.views.is_comparing(), "Two views under a divider (C)"),
+            ("Error", "error", bench.instruments.error_map.is_some(), "Error against the path tracer (M)"),
+            ("Probe", "probe", bench.instruments.probe.is_some(), "Values under the cursor (I)"),
+            ("Freeze", "freeze", bench.clock.frozen, "Stop rendering (Z); N steps one frame"),
         ];
         for (label, line, is_on, hint) in switches {
             if ui.selectable_label(is_on, label).on_hover_text(hint).clicked() {
@@ -70,10 +70,10 @@ pub fn status(ui: &mut Ui, panels: &Panels, bench: &mut Workbench) {
             ui.separator();
             ui.monospace(format!("UI {cpu_ms:5.2} ms")).on_hover_text("CPU time of the interface and the profiler");
         }
-        ui.checkbox(&mut bench.vsync, "Vsync");
+        ui.checkbox(&mut bench.requests.vsync, "Vsync");
         ui.separator();
         let scale = bench.variables.own(Side::A).get(vars::VIEW_SCALE);
-        let is_scaled = scale < 1.0 && !bench.panes[0].is_progressive();
+        let is_scaled = scale < 1.0 && !bench.views.panes[0].is_progressive();
         let scaled = if is_scaled { format!(" from {:.0}%", 100.0 * scale) } else { String::new() };
         ui.label(format!("{}x{}{scaled}", bench.size.x, bench.size.y));
         ui.separator();

@@ -15,32 +15,37 @@ const SHIFT_SPEED: f64 = 4.0;
 /// A slow frame flies no further than this many seconds.
 const LONGEST_FLIGHT: f32 = 0.25;
 
-/// Returns whether the user steered.
-pub fn show(ui: &mut Ui, bench: &mut Workbench) -> bool {
+pub fn show(ui: &mut Ui, bench: &mut Workbench) -> Response {
     let scale = ui.pixels_per_point();
     let rect = ui.max_rect().round_to_pixels(scale);
     let limit = UVec2::splat(bench.gpu().device.limits().max_texture_dimension_2d);
     bench.size = (Vec2::new(rect.width(), rect.height()) * scale).round().as_uvec2().clamp(UVec2::ONE, limit);
-    let response = ui.interact(rect, ui.id().with("picture"), Sense::DRAG);
+    let response = ui.interact(rect, ui.id().with("picture"), Sense::CLICK | Sense::DRAG);
 
-    let split = rect.left() + bench.divider * rect.width();
+    let split = rect.left() + bench.views.divider * rect.width();
     let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
-    for (&side, clip) in bench.sides().iter().zip([rect, rect.with_min_x(split)]) {
+    for (&side, clip) in bench.views.sides().iter().zip([rect, rect.with_min_x(split)]) {
         if bench.settings(side).get(vars::BACKGROUND) == BackgroundMode::Transparent {
             super::checkerboard::paint(&ui.painter().with_clip_rect(clip), rect);
         }
         ui.painter().with_clip_rect(clip).image(picture_id(side), rect, whole, Color32::WHITE);
     }
-    if bench.is_comparing() {
-        divider(ui, rect, &mut bench.divider);
+    if bench.views.is_comparing() {
+        divider(ui, rect, &mut bench.views.divider);
     }
     aim_probe(bench, &response, split);
-    if ui.input(|input| input.key_down(Key::L)) && response.dragged() {
-        drag_sun(bench, response.drag_delta());
+    response
+}
+
+/// Returns whether the user steered. While the pointer `is_taken`, the camera rests.
+pub fn steer(ui: &Ui, picture: &Response, bench: &mut Workbench, is_taken: bool) -> bool {
+    if !is_taken && ui.input(|input| input.key_down(Key::L)) && picture.dragged() {
+        drag_sun(bench, picture.drag_delta());
         return false;
     }
-    let steering = if bench.frozen { Steering::default() } else { steering(ui, &response, &mut bench.navigator.speed) };
-    bench.navigator.steer(&bench.scene, steering);
+    let rests = is_taken || bench.clock.frozen;
+    let steering = if rests { Steering::default() } else { steering(ui, picture, &mut bench.cameras.navigator.speed) };
+    bench.cameras.navigator.steer(&bench.scene, steering);
     steering != Steering::default()
 }
 
@@ -61,8 +66,8 @@ fn divider(ui: &mut Ui, picture: Rect, share: &mut f32) {
 }
 
 fn aim_probe(bench: &mut Workbench, picture: &Response, split: f32) {
-    let sides = bench.sides();
-    let Some(probe) = &mut bench.probe else { return };
+    let sides = bench.views.sides();
+    let Some(probe) = &mut bench.instruments.probe else { return };
     probe.target = picture.hover_pos().map(|pointer| {
         let at = (pointer - picture.rect.min) / picture.rect.size();
         (sides[if pointer.x < split { 0 } else { sides.len() - 1 }], Vec2::new(at.x, at.y))
@@ -94,7 +99,7 @@ fn steering(ui: &Ui, picture: &Response, speed: &mut f64) -> Steering {
 }
 
 fn flight(ui: &Ui) -> DVec3 {
-    if ui.ctx().wants_keyboard_input() {
+    if ui.ctx().wants_keyboard_input() || ui.input(|input| input.modifiers.command) {
         return DVec3::ZERO;
     }
     ui.input(|input| {

@@ -1,6 +1,9 @@
 //! The viewer: its workbench and panels without a window, and the program in a real one.
 
+mod edit_tab;
+mod editing;
 mod panels;
+mod setups;
 mod staging;
 #[cfg(target_os = "linux")]
 mod window;
@@ -31,7 +34,9 @@ struct Disk;
 impl Host for Disk {
     fn read(&self, source: &Source) -> Result<(Asset, SceneOptions), String> {
         let loaded = asset::load(source.file.as_ref().unwrap(), &Default::default());
-        Ok((loaded.map_err(|error| error.to_string())?, SceneOptions::default()))
+        let sky = source.environment.as_deref().map(asset::load_environment).transpose();
+        let both = loaded.and_then(|asset| Ok((asset, SceneOptions { environment: sky?, ..Default::default() })));
+        both.map_err(|error| error.to_string())
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {
@@ -56,7 +61,8 @@ fn start(gpu: &Gpu, words: &str) -> Start {
         settings: settings(&format!("gi.mode=off view.scale=1 shadow.size=128 {words}")),
         time: 0.0,
         shaders: None,
-        options: Vec::new(),
+        pipelines: Vec::new(),
+        setup: None,
     }
 }
 
@@ -72,6 +78,29 @@ fn frame(bench: &mut Workbench) {
     bench.render(&mut encoder, 1.0 / 60.0);
     gpu.wait(Some(gpu.queue.submit([encoder.finish()]))).unwrap();
     bench.end_frame();
+}
+
+/// Renders until nothing is loading or being written.
+fn settle(bench: &mut Workbench) {
+    eventually(|| {
+        frame(bench);
+        (!bench.is_busy()).then_some(())
+    });
+}
+
+#[track_caller]
+fn run(bench: &mut Workbench, line: &str) -> String {
+    bench.execute(line).unwrap()
+}
+
+/// Opens a file and waits for it.
+fn open_file(bench: &mut Workbench, path: &Path) {
+    run(bench, &format!("open {}", path.display()));
+    settle(bench);
+}
+
+fn cornell() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scenes/cornell.glb"))
 }
 
 /// Calls `attempt` until it gives something.

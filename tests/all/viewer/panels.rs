@@ -12,9 +12,9 @@ use wgpu_ssgi::{
 use super::{eventually, frame, start, workbench};
 use crate::common::gpu;
 
-type Window = Harness<'static, Workbench>;
+pub type Window = Harness<'static, Workbench>;
 
-fn open(start: Start) -> Window {
+pub fn open(start: Start) -> Window {
     let mut panels = Panels::default();
     let mut window = Harness::builder()
         .with_size([1280.0, 720.0])
@@ -24,25 +24,25 @@ fn open(start: Start) -> Window {
 }
 
 /// Renders a small frame, whatever room the panels left, and lays them out again.
-fn render(window: &mut Window) {
+pub fn render(window: &mut Window) {
     window.state_mut().size = UVec2::new(48, 32);
     frame(window.state_mut());
     window.step();
 }
 
-fn wait_for(window: &mut Window, label: &str) {
+pub fn wait_for(window: &mut Window, label: &str) {
     eventually(|| {
         render(window);
         window.query_all_by_label_contains(label).next().map(drop)
     });
 }
 
-fn click(window: &mut Window, label: &str) {
+pub fn click(window: &mut Window, label: &str) {
     window.get_by_label(label).click();
     window.run_steps(2);
 }
 
-fn press(window: &mut Window, keys: &[Key]) {
+pub fn press(window: &mut Window, keys: &[Key]) {
     keys.iter().for_each(|&key| window.key_press(key));
     window.run_steps(2);
 }

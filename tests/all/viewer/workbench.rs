@@ -10,19 +10,8 @@ use wgpu_ssgi::{
     viewer::{Side, Start, Workbench},
 };
 
-use super::{eventually, frame, start, workbench};
+use super::{frame, run, settle, start, workbench};
 use crate::common::{Builder, gpu, lambert, ssgi};
-
-fn settle(bench: &mut Workbench) {
-    eventually(|| {
-        frame(bench);
-        (!bench.is_busy()).then_some(())
-    });
-}
-
-fn run(bench: &mut Workbench, line: &str) -> String {
-    bench.execute(line).unwrap()
-}
 
 #[test]
 fn a_bad_line_names_its_fault_and_changes_nothing() {
