@@ -32,7 +32,7 @@ name = "host"
 edition = "2024"
 
 [dependencies]
-pollster = "0.4"
+pollster = "1"
 wgpu-ssgi = { path = "../$package", default-features = false }
 
 $(sed -n '/^\[profile\.dev\]/,$p' "$root/Cargo.toml")

@@ -1,8 +1,11 @@
 //! Traces a shader's error back to the file and line that its author wrote.
 
 use wesl::{
-    CompileResult, Diagnostic, ModulePath, Resolver,
-    syntax::{CompoundStatement, GlobalDeclaration, GlobalDeclarationNode, Span, Statement, TranslationUnit},
+    CompileResult, Resolver,
+    error::Diagnostic,
+    syntax::{
+        CompoundStatement, GlobalDeclaration, GlobalDeclarationNode, ModulePath, Span, Statement, TranslationUnit,
+    },
 };
 
 use super::{Shaders, wording};
@@ -27,7 +30,7 @@ pub(super) fn link_error(shaders: &Shaders, root: &ModulePath, error: wesl::Erro
     let Diagnostic { error, detail } = Diagnostic::from(error);
     let module = detail.module_path.as_ref().unwrap_or(root);
     let declaration = || {
-        let unit = shaders.resolve_module(module).ok()?;
+        let unit = wesl::pass::load_module(module, shaders).ok()?;
         let found = unit.global_declarations.iter().find(|each| name_of(each) == detail.declaration)?;
         Some(found.span())
     };
@@ -48,7 +51,7 @@ pub(super) fn compile_error(
     text: &str,
     fault: Fault,
 ) -> String {
-    match fault.offset.and_then(|offset| origin(shaders, linked, text, offset)) {
+    match fault.offset.and_then(|offset| origin(linked, text, offset)) {
         Some((module, span)) => describe(shaders, module, span, &fault.message),
         None => format!("{}: {}", shaders.display_name(root).unwrap_or_default(), fault.message),
     }
@@ -62,31 +65,24 @@ fn describe(shaders: &Shaders, module: &ModulePath, span: Span, message: &str) -
 }
 
 /// Parsing the printed text again gives a tree of the same shape as the linked one, whose spans are the sources'.
-fn origin<'a>(
-    shaders: &Shaders,
-    linked: &'a CompileResult,
-    text: &str,
-    offset: usize,
-) -> Option<(&'a ModulePath, Span)> {
+fn origin<'a>(linked: &'a CompileResult, text: &str, offset: usize) -> Option<(&'a ModulePath, Span)> {
     let printed: TranslationUnit = text.parse().ok()?;
     let printed = printed.global_declarations.iter().find(|each| each.span().range().contains(&offset))?;
     let written = linked.syntax.global_declarations.iter().find(|each| name_of(each) == name_of(printed))?;
     let mut pairs = spans(printed).into_iter().zip(spans(written));
     let (_, innermost) = pairs.rfind(|(printed, _)| printed.range().contains(&offset))?;
-    let declares = |module: &&ModulePath| {
-        let same = |each: &GlobalDeclarationNode| each.span() == written.span() && name_of(each) == name_of(written);
-        shaders.resolve_module(module).is_ok_and(|unit| unit.global_declarations.iter().any(same))
-    };
-    Some((linked.modules.iter().find(declares)?, innermost))
+    let same = |each: &GlobalDeclarationNode| each.span() == written.span() && name_of(each) == name_of(written);
+    let module = linked.modules.iter().find(|module| module.syntax.global_declarations.iter().any(same))?;
+    Some((&module.path, innermost))
 }
 
-fn name_of(declaration: &GlobalDeclarationNode) -> Option<String> {
+pub(super) fn name_of(declaration: &GlobalDeclarationNode) -> Option<String> {
     match declaration.node() {
         GlobalDeclaration::Declaration(each) => Some(each.ident.to_string()),
         GlobalDeclaration::TypeAlias(each) => Some(each.ident.to_string()),
         GlobalDeclaration::Struct(each) => Some(each.ident.to_string()),
         GlobalDeclaration::Function(each) => Some(each.ident.to_string()),
-        GlobalDeclaration::Void | GlobalDeclaration::ConstAssert(_) => None,
+        GlobalDeclaration::Void | GlobalDeclaration::ConstAssert(_) | GlobalDeclaration::Compound(_) => None,
     }
 }
 

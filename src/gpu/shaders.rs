@@ -3,7 +3,11 @@
 use std::{borrow::Cow, collections::HashMap, path::PathBuf};
 
 use include_dir::{Dir, include_dir};
-use wesl::{ModulePath, ResolveError, Resolver, syntax::PathOrigin};
+use wesl::{
+    CompileOptions, ManglerKind, Resolver,
+    error::ResolveError,
+    syntax::{ModulePath, PathOrigin},
+};
 
 use super::{Linked, locate};
 
@@ -67,16 +71,19 @@ impl Shaders {
         let failed = |cause: String| ShaderError { shader: shader.into(), cause };
         // naga checks every result. The linker's own checks name mistakes better, but take two fifths of its time.
         let validate = self.folder.is_some() || !self.added.is_empty();
-        let mut options = wesl::CompileOptions { validate, ..Default::default() };
+        // Names stay as written, because passes bind resources by name.
+        let mut options =
+            CompileOptions { validate, mangler: ManglerKind::None, sourcemap: false, ..Default::default() };
         options.features.flags.extend(features.iter().map(|&name| (name.to_owned(), true.into())));
         let root = ModulePath::new(PathOrigin::Absolute, shader.split('/').map(String::from).collect());
-        // Names stay as written, because passes bind resources by name.
-        let linked = wesl::compile(&root, self, &wesl::NoMangler, &options)
-            .map_err(|error| failed(locate::link_error(self, &root, error)))?;
+        let mut linked =
+            wesl::compile(&root, &options, self).map_err(|error| failed(locate::link_error(self, &root, error)))?;
+        // The linker's order changes from run to run, and a driver's cache knows a shader by its code.
+        linked.syntax.global_declarations.sort_by_cached_key(locate::name_of);
         let text = linked.to_string();
         let reflected =
             Linked::new(&text).map_err(|fault| failed(locate::compile_error(self, &root, &linked, &text, fault)))?;
-        let is_built_in = linked.modules.iter().chain([&root]).all(|module| {
+        let is_built_in = linked.modules.iter().map(|module| &module.path).all(|module| {
             self.resolve_source(module).is_ok_and(|source| Some(&*source) == embedded(&module.components.join("/")))
         });
         Ok(Linked { is_built_in, ..reflected })
@@ -110,6 +117,12 @@ impl Resolver for Shaders {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_shader_links_to_the_same_code_each_time() {
+        let code = || format!("{:?}", Shaders::default().link("passes/direct", &[]).unwrap().module.global_variables);
+        assert_eq!([code(), code()], [code(), code()]);
+    }
 
     #[test]
     fn a_shader_is_built_in_only_if_it_and_all_that_it_imports_are_unchanged() {
