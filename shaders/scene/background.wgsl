@@ -15,10 +15,11 @@ var caught: texture_2d<f32>;
 
 // `sky_light` is what the ray would find with no stage.
 fn background_light(direction: vec3f, sky_light: vec3f) -> vec3f {
-    @if(staged) if background.replaces_sky != 0u {
-        return textureSampleLevel(background_map, panorama_sampler, sky_uv(direction), 0.0).rgb * background.tint;
+    @if(!staged) return sky_light;
+    @if(staged) {
+        let own = textureSampleLevel(background_map, panorama_sampler, sky_uv(direction), 0.0).rgb * background.tint;
+        return select(sky_light, own, background.replaces_sky != 0u);
     }
-    return sky_light;
 }
 
 fn caught_at(pixel: vec2u) -> vec4f {

@@ -3,6 +3,7 @@
 mod device;
 mod layout;
 mod locate;
+mod numbering;
 mod pipeline;
 mod readback;
 mod reflect;

@@ -2,7 +2,7 @@
 
 use wgpu::naga::{self, AddressSpace, ImageClass, ScalarKind, TypeInner, valid::ModuleInfo};
 
-use super::{FieldInfo, Scalar, locate::Fault, wording};
+use super::{FieldInfo, Scalar, locate::Fault, numbering, wording};
 
 /// The samplers that every shader can name, and that no pass needs to bind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,15 +94,7 @@ impl Linked {
     pub(super) fn new(source: &str) -> Result<Self, Fault> {
         let mut module = naga::front::wgsl::parse_str(source)
             .map_err(|error| Fault::new(error.message().into(), error.labels().map(|(span, _)| span)))?;
-        let mut unbound: Vec<_> = module.global_variables.iter_mut().map(|(_, variable)| variable).collect();
-        unbound.retain(|variable| {
-            let resource =
-                matches!(variable.space, AddressSpace::Uniform | AddressSpace::Storage { .. } | AddressSpace::Handle);
-            resource && variable.binding.is_none()
-        });
-        for (binding, variable) in (0..).zip(unbound) {
-            variable.binding = Some(naga::ResourceBinding { group: 0, binding });
-        }
+        numbering::number(&mut module);
         let capabilities = naga::valid::Capabilities::default() | naga::valid::Capabilities::SHADER_FLOAT16_IN_FLOAT32;
         let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), capabilities)
             .validate(&module)
@@ -113,7 +105,9 @@ impl Linked {
             let located = |message| Fault::new(message, Some(module.global_variables.get_span(handle)));
             Some(reflect(&module, &info, handle)?.map_err(located))
         });
-        Ok(Self { bindings: bindings.collect::<Result<_, _>>()?, module, info, is_built_in: false })
+        let mut bindings = bindings.collect::<Result<_, _>>()?;
+        numbering::skip_fourth_uniform(&mut bindings);
+        Ok(Self { bindings, module, info, is_built_in: false })
     }
 }
 
