@@ -32,7 +32,9 @@ SAFFRON = Material("saffron", (0.90, 0.52, 0.03))
 PALE_TILE = Material("pale marble", (0.72, 0.71, 0.68), 0.1)
 DARK_TILE = Material("dark marble", (0.10, 0.13, 0.15), 0.1)
 IRON = Material("iron", (0.03, 0.03, 0.035), 0.6)
-GLAZE = Material("cobalt glaze", (0.02, 0.12, 0.62), 0.2)
+GLAZE = Material("cobalt glaze", (0.02, 0.12, 0.62), 0.5, coat=1)
+COBALT = Material("cobalt", (0.02, 0.12, 0.62), 0.2)
+CRYSTAL = Material("crystal", (0.8, 0.95, 0.88), 0, glass=0.6)
 GOLD = Material("gold", (1.0, 0.74, 0.32), 0.25, metallic=1)
 STEEL = Material("steel", (0.92, 0.93, 0.94), 0.04, metallic=1)
 LAMP = Material("lamp", (1.0, 0.86, 0.66), glow=90_000)
@@ -213,7 +215,7 @@ def add_mobile(document: Document) -> None:
     """Painted discs on arms, each of which hangs from the one above."""
     parent = document.place("wire", {IRON: rod(0.012, 0, 3.2)}, (0.2, ROOF - WALL - 3.1, -9.0))
     at: Vec = (0, 0, 0)
-    for paint, radius, reach, turns in (VERMILION, 0.4, 0.95, 1), (SAFFRON, 0.32, 0.75, -2), (GLAZE, 0.24, 0.55, 3):
+    for paint, radius, reach, turns in (VERMILION, 0.4, 0.95, 1), (SAFFRON, 0.32, 0.75, -2), (COBALT, 0.24, 0.55, 3):
         hook = (-0.55 * reach, -0.45, 0)
         arm = turned(rod(0.014, -reach, -hook[0]), Z, 90) + moved(rod(0.01, hook[1], 0), (hook[0], 0, 0))
         disc = moved(turned(rod(radius, -0.015, 0.015, 28), X, 90), (reach + radius, 0, 0))
@@ -251,6 +253,7 @@ def build() -> Document:
     add_sculptures(document)
     add_armillary(document)
     add_mobile(document)
+    document.place("crystal ball", {CRYSTAL: sphere(0.3, 32)}, (-1.4, 0.76, -7.0))
     add_cameras(document)
     document.light("directional", (1, 0.95, 0.86), 90_000, towards=(1, -0.29, -0.1))
     return document

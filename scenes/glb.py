@@ -25,16 +25,27 @@ class Material:
     metallic: float = 0
     # In cd/m², tinted by `color`.
     glow: float = 0
+    # The strength of a smooth clear coat.
+    coat: float = 0
+    # Above 0 it is solid glass of about this many metres, which turns white light to `color` over that way.
+    glass: float = 0
 
     def to_json(self) -> Json:
         factors = {
-            "baseColorFactor": [*self.color, 1],
+            "baseColorFactor": [*((1, 1, 1) if self.glass else self.color), 1],
             "roughnessFactor": self.roughness,
             "metallicFactor": self.metallic,
         }
-        strength = {"KHR_materials_emissive_strength": {"emissiveStrength": self.glow}}
-        emission = {"emissiveFactor": self.color, "extensions": strength} if self.glow else {}
-        return {"name": self.name, "pbrMetallicRoughness": factors, **emission}
+        volume = {"thicknessFactor": self.glass, "attenuationDistance": self.glass, "attenuationColor": self.color}
+        offered = {
+            "KHR_materials_emissive_strength": self.glow and {"emissiveStrength": self.glow},
+            "KHR_materials_clearcoat": self.coat and {"clearcoatFactor": self.coat},
+            "KHR_materials_transmission": self.glass and {"transmissionFactor": 1},
+            "KHR_materials_volume": self.glass and volume,
+        }
+        used = {name: properties for name, properties in offered.items() if properties}
+        optional = {"emissiveFactor": self.glow and self.color, "extensions": used}
+        return {"name": self.name, "pbrMetallicRoughness": factors} | {k: v for k, v in optional.items() if v}
 
 
 def spin(axis: Vec, degrees: float) -> Quaternion:
@@ -130,11 +141,13 @@ class Document:
         root: Json = dict(self.lists)
         if "channels" in root:
             root["animations"] = [{"name": "loop", "channels": root.pop("channels"), "samplers": root.pop("samplers")}]
+        materials = [material.to_json() for material in self.materials]
+        extensions = {name for material in materials for name in material.get("extensions", ())}
         root |= {
             "asset": {"version": "2.0", "generator": "wgpu-ssgi scenes/build.py"},
-            "extensionsUsed": ["KHR_lights_punctual", "KHR_materials_emissive_strength"],
+            "extensionsUsed": ["KHR_lights_punctual", *sorted(extensions)],
             "extensions": {"KHR_lights_punctual": {"lights": root.pop("lights")}},
-            "materials": [material.to_json() for material in self.materials],
+            "materials": materials,
             "buffers": [{"byteLength": len(self.binary)}],
             "scenes": [{"nodes": self.roots}],
             "scene": 0,

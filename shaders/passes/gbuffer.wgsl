@@ -3,18 +3,20 @@
 import package::common::{
     math::{finite_or_black, max3},
     packing::pack_rgb9e5,
-    view::{direction_to_eye, turn_to_world, view_position},
+    view::{direction_to_eye, turn_to_world, view, view_position},
 };
 import package::passes::raster::{Varyings, attributes_of, own_radiance, raster, surface_varyings, uv_motion};
 import package::scene::{
     draw::VertexInput,
-    material::{OCCLUSION, SOLID, material_opacity, material_texel, materials},
+    material::{OCCLUSION, SOLID, has_map, material_opacity, material_texel, materials},
     shading::{is_unlit, shade_material},
-    textures::begin_texturing,
+    textures::{begin_texturing, uv_steps},
 };
 
 // Less than this may be stored as 0.
 const LEAST_REFLECTANCE = 1.0 / 255.0;
+// In heights of the view: about as wide as the GI's search for near occluders.
+const OCCLUSION_WIDTH = 0.15;
 
 struct Targets {
     @location(0) albedo: vec4f,
@@ -24,11 +26,24 @@ struct Targets {
     @location(4) emission: u32,
 }
 
+// An occlusion map over its own wider mean. What is as wide as that, the GI finds from the geometry.
+fn occlusion_detail(material: u32, uv: vec4f) -> f32 {
+    if !has_map(material, OCCLUSION) {
+        return 1.0;
+    }
+    let fine = material_texel(material, OCCLUSION, uv).r;
+    let steps = uv_steps;
+    uv_steps *= OCCLUSION_WIDTH * f32(view.size.y) * exp2(-raster.mip_bias);
+    let both = mix(vec2f(1.0), vec2f(fine, material_texel(material, OCCLUSION, uv).r), materials[material].occlusion_strength);
+    uv_steps = steps;
+    return saturate((both.x + 1e-3) / (both.y + 1e-3));
+}
+
 // Albedo's alpha is the occlusion map. Where nothing is reflected it is free, and holds what `scene_alpha` in
 // `passes/direct.wgsl` reads.
 fn albedo_alpha(input: Varyings, reflects: bool) -> f32 {
     if reflects {
-        return mix(1.0, material_texel(input.material, OCCLUSION, input.uv).r, materials[input.material].occlusion_strength);
+        return occlusion_detail(input.material, input.uv);
     }
     @if(hairline) const UNLIT_MARK = 0.0;
     @if(!hairline) const UNLIT_MARK = 0.5;

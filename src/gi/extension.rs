@@ -21,8 +21,6 @@ pub struct WorldInputs {
     pub tracer: Tracer,
     pub lighting: Lighting,
     pub shadows: Shadows,
-    /// Whether the scene has anything that the GBuffer cannot hold.
-    pub has_layers: bool,
     /// Where `reference` keeps how much of the background each pixel hides, if that is wanted.
     pub mattes: Option<Buffer>,
 }
@@ -41,6 +39,10 @@ pub struct Emission(pub Texture);
 #[derive(Clone, Copy, Debug)]
 pub struct OcclusionMaps;
 
+/// Says that the scene has something that the GBuffer cannot hold. The renderer [shares](Frame::share) it.
+#[derive(Clone, Copy, Debug)]
+pub struct Layered;
+
 /// Adds the indirect light of `gi.mode` to scene colour.
 #[derive(Clone, Copy, Debug)]
 pub struct GiExtension;
@@ -54,15 +56,21 @@ impl Extension for GiExtension {
         let emission = frame.shared::<Emission>().map(|emission| emission.0);
         let (inputs, settings) = (Inputs { gbuffer, direct, emission }, frame.settings);
         let output = if settings.get(vars::VIEW_SHOW) == "indirect" { Output::Indirect } else { Output::Combined };
-        let (mode, has_occlusion_maps) = (settings.get(vars::GI_MODE), frame.shared::<OcclusionMaps>().is_some());
-        let (color, light) = match (mode, frame.shared::<WorldInputs>()) {
+        let has_occlusion_maps = frame.shared::<OcclusionMaps>().is_some();
+        let has_layers = frame.shared::<Layered>().is_some();
+        let (color, light) = match (settings.get(vars::GI_MODE), frame.shared::<WorldInputs>()) {
             (GiMode::Off, _) => (direct, None),
             (GiMode::Reference, Some(world)) => (reference(graph, &frame.view, world, settings), None),
             (GiMode::Hybrid, Some(world)) => {
-                let (color, light) = hybrid(graph, &inputs, world, settings, has_occlusion_maps, output);
+                let (color, light) = hybrid(graph, &inputs, world, settings, has_occlusion_maps, has_layers, output);
                 (color, Some(light))
             }
-            (GiMode::Naive | GiMode::Classic, _) => (classic(graph, &inputs, settings, output), None),
+            (GiMode::Naive | GiMode::Classic, _) => {
+                // The published chain knows opaque surfaces only. Layers march the pyramid, and their misses are black.
+                let chain = has_layers.then(|| graph.gi(|graph| Chain::prepare(graph, &inputs, settings, None)));
+                let light = chain.map(|chain| LayerLight { chain, way: Way::Screen(Ambient::None) });
+                (classic(graph, &inputs, settings, output), light)
+            }
             _ => graph.gi(|graph| {
                 let ambient = frame.shared::<Ambient>().copied().unwrap_or_default();
                 let chain = Chain::prepare(graph, &inputs, settings, None);

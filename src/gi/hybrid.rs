@@ -97,12 +97,13 @@ pub(super) fn hybrid(
     world: &WorldInputs,
     settings: &Settings,
     has_occlusion_maps: bool,
+    has_layers: bool,
     output: Output,
 ) -> (Texture, LayerLight) {
     graph.gi(|graph| {
         let (chain, raw) = Chain::prepare(graph, inputs, settings, None).for_world_rays(graph);
         let chain = if has_occlusion_maps { chain.with_occlusion_maps(graph) } else { chain };
-        let params = WorldUniform::new(chain.size(), settings, world.has_layers);
+        let params = WorldUniform::new(chain.size(), settings, has_layers);
         let cache = Cache::new(graph, &params);
         graph
             .compute("gi/hybrid/trace")

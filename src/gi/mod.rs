@@ -12,7 +12,7 @@ pub mod reference;
 pub mod screen;
 
 #[cfg(feature = "scene")]
-pub use extension::{Emission, GiExtension, OcclusionMaps, WorldInputs};
+pub use extension::{Emission, GiExtension, Layered, OcclusionMaps, WorldInputs};
 #[cfg(feature = "scene")]
 pub use layers::LayerLight;
 

@@ -4,7 +4,7 @@ use super::{RenderError, extensions::Extensions, view::FrameStart};
 use crate::{
     cvar::{GiMode, vars},
     frame::{Frame, FrameView, InjectionPoint},
-    gi::{Emission, LayerLight, OcclusionMaps, WorldInputs, screen::Ambient},
+    gi::{Emission, LayerLight, Layered, OcclusionMaps, WorldInputs, screen::Ambient},
     graph::{Exposed, Graph},
     passes::{
         direct::direct,
@@ -71,7 +71,7 @@ pub(super) fn declare(
     let needs_matte = staging.background.needs_matte();
     let mattes = (needs_matte && mode == GiMode::Reference).then(|| traced_mattes(graph, *size));
     if let Some(tracer) = tracer {
-        frame.share(WorldInputs { tracer, lighting, shadows, has_layers: scene.has_any(Purpose::Layers), mattes });
+        frame.share(WorldInputs { tracer, lighting, shadows, mattes });
     }
     share_gi_inputs(graph, &mut frame, scene, &lighting);
 
@@ -126,6 +126,9 @@ pub(super) fn declare(
 
 /// Leaves what the screen-space GI needs beyond the GBuffer.
 fn share_gi_inputs(graph: &mut Graph, frame: &mut Frame, scene: &Scene, lighting: &Lighting) {
+    if scene.has_any(Purpose::Layers) {
+        frame.share(Layered);
+    }
     if scene.has_occlusion_maps() {
         frame.share(OcclusionMaps);
     }

@@ -2,16 +2,23 @@
 
 mod bloom;
 mod geometry;
+mod glass;
 mod lights;
+mod lobes;
 mod materials;
+mod range;
 mod sequences;
+mod shadows;
 mod sky;
 mod translucency;
 #[path = "../../src/asset/tests/uastc.rs"]
 mod uastc;
 
-use glam::{UVec2, Vec3};
-use wgpu_ssgi::{asset::Material, renderer::Radiance};
+use glam::{Affine2, UVec2, Vec2, Vec3};
+use wgpu_ssgi::{
+    asset::{Alpha, Material, Slot, TextureUse},
+    renderer::Radiance,
+};
 
 use crate::common::{Builder, Rig, camera, lambert};
 
@@ -62,4 +69,25 @@ fn glowing(radiance: [f32; 3]) -> Material {
 #[track_caller]
 fn assert_near(found: Vec3, wanted: [f32; 3], tolerance: f32) {
     assert!(found.abs_diff_eq(wanted.into(), tolerance), "{found} is not within {tolerance} of {wanted:?}");
+}
+
+fn blended(material: Material, alpha: f32) -> Material {
+    Material { alpha: Alpha::Blend, base_color: material.base_color.with_w(alpha), ..material }
+}
+
+fn glass(tint: [f32; 3]) -> Material {
+    Material { transmission: 1.0, roughness: 0.0, specular: 1.0, ..lambert(tint) }
+}
+
+/// The default mode's picture and the path tracer's, of this many samples.
+fn beside_reference(scene: Builder, words: &str, samples: u32) -> [Radiance; 2] {
+    let mut rig = rig(scene, &format!("gi.mode=hybrid aa.mode=taa {words}"));
+    [rig.run(64), rig.set("gi.mode=reference").run(samples)]
+}
+
+/// Gives a slot the scene's first image.
+fn mapped(mut material: Material, slot: Slot, repeats: f32) -> Material {
+    let transform = Affine2::from_scale(Vec2::splat(repeats));
+    material.textures[slot as usize] = Some(TextureUse { image: 0, uv_set: 0, transform, sampler: Default::default() });
+    material
 }

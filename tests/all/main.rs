@@ -2,6 +2,7 @@
 
 mod animation;
 mod auto_light;
+mod bsdf;
 mod cli;
 mod common;
 mod compare;

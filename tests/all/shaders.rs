@@ -6,11 +6,12 @@ use naga::back::{hlsl, msl, spv};
 use wgpu_ssgi::gpu::{Linked, Shaders};
 
 /// Flags that a shader's pass always sets, by the start of its path.
-const ALWAYS: [(&str, &[&str]); 4] = [
+const ALWAYS: [(&str, &[&str]); 5] = [
     ("gi/hybrid/trace", &["traced", "coarse_hits"]),
+    ("gi/layers/trace", &["traced"]),
     ("gi/reference/trace", &["traced"]),
-    ("passes/stage/catch", &["traced"]),
     ("gi/screen/accumulate", &["vertical"]),
+    ("passes/stage/catch", &["traced"]),
 ];
 /// Flags that no other pass sets.
 const FIXED: [&str; 3] = ["traced", "coarse_hits", "vertical"];
@@ -21,8 +22,8 @@ fn is_word(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
-/// The flags that a shader and all it may import test.
-fn flags(shader: &str, sources: &[(String, &str)]) -> BTreeSet<String> {
+/// The flags of each condition in a shader and in all it may import.
+fn conditions<'a>(shader: &str, sources: &[(String, &'a str)]) -> BTreeSet<BTreeSet<&'a str>> {
     let mut reached = vec![sources.iter().find(|(path, _)| path == shader).unwrap()];
     let mut next = 0;
     while let Some((_, text)) = reached.get(next) {
@@ -36,21 +37,18 @@ fn flags(shader: &str, sources: &[(String, &str)]) -> BTreeSet<String> {
     }
     let conditions =
         reached.iter().flat_map(|(_, text)| text.split("@if(").skip(1).flat_map(|rest| rest.split(')').next()));
-    conditions
-        .flat_map(|condition| condition.split(|c| !is_word(c)))
-        .filter(|flag| !flag.is_empty() && !FIXED.contains(flag))
-        .map(String::from)
-        .collect()
+    let is_free = |flag: &&str| !flag.is_empty() && !FIXED.contains(flag);
+    conditions.map(|condition| condition.split(|c| !is_word(c)).filter(is_free).collect()).collect()
 }
 
-/// No flag, each flag, each pair, and as many as go together. No `@if` joins more than two.
-fn variants(flags: &BTreeSet<String>) -> BTreeSet<BTreeSet<&str>> {
-    let flags = || flags.iter().map(String::as_str);
-    let pairs = flags().flat_map(|a| flags().map(move |b| BTreeSet::from([a, b])));
+/// No flag, each flag, those of each condition, and as many as go together.
+fn variants<'a>(conditions: &BTreeSet<BTreeSet<&'a str>>) -> BTreeSet<BTreeSet<&'a str>> {
+    let flags = || conditions.iter().flatten().copied();
+    let few = flags().map(|flag| BTreeSet::from([flag])).chain(conditions.iter().cloned());
     let most = flags().filter(|flag| EXCLUSIVE.iter().all(|[first, _]| first != flag)).collect();
     let possible =
         |variant: &BTreeSet<&str>| !EXCLUSIVE.iter().any(|pair| pair.iter().all(|flag| variant.contains(flag)));
-    pairs.chain([BTreeSet::new(), most]).filter(possible).collect()
+    few.chain([BTreeSet::new(), most]).filter(possible).collect()
 }
 
 fn translate(Linked { module, info, .. }: &Linked) -> Result<(), Box<dyn std::error::Error>> {
@@ -72,7 +70,7 @@ fn every_variant_translates_to_spirv_msl_and_hlsl() {
     let mut failures = Vec::new();
     for (shader, _) in entry_points {
         let always = ALWAYS.iter().filter(|(path, _)| shader.starts_with(path)).flat_map(|(_, flags)| *flags);
-        for variant in variants(&flags(shader, &sources)) {
+        for variant in variants(&conditions(shader, &sources)) {
             let features: Vec<&str> = variant.into_iter().chain(always.clone().copied()).collect();
             let result = shaders.link(shader, &features).map_err(Box::from).and_then(|linked| translate(&linked));
             failures.extend(result.err().map(|error| format!("{shader} with {features:?}: {error}")));

@@ -19,16 +19,19 @@ var past_layers: texture_2d<u32>;
 // In rays' worth.
 const MOST_LAYER_AGE = 48.0;
 const AGE_STEPS = 31.0;
-// The filter's deviation as a share of the view's height: per unit of a lobe's alpha, and at most. It narrows to this
-// share of that as history grows.
+// The filter's deviation as a share of the view's height: per unit of a lobe's alpha, and at most, though a small view
+// may have so many pixels. It narrows to this share of that as history grows.
 const SIGMA_PER_ALPHA = 0.12;
 const WIDEST_SIGMA = 0.02;
+const WIDEST_PIXELS = 8.0;
 const SETTLED_SHARE = 0.3;
 // In pixels: what fills in for the rays that a pixel did not cast, without history and with.
 const FILL_SIGMA = vec2f(0.75, 0.3);
 const FAR_TAPS = 12u;
-// A blurred ray counts as at most this many times the light that its pixel has had.
-const MOST_SURPRISE = 16.0;
+// A ray counts as at most this many times the light that its pixel has had, for each pixel that it is spread over. It
+// keeps this share in any case, or a black pixel would stay black.
+const MOST_SURPRISE = 12.0;
+const LEAST_KEPT = 0.1;
 // History is kept while the depth is within this share of the view's height.
 const DEPTH_TOLERANCE = 0.05;
 
@@ -100,14 +103,14 @@ fn tap_at(kernel: Kernel, place: vec2i, gaussian: f32) -> vec4f {
     let height = dot(view_position(vec2f(place) + 0.5, bitcast<f32>(lead.x)) - kernel.position, kernel.normal);
     let weight = gaussian / square(1.0 + min(dot(vec2f(dot(turn, turn), height * height), kernel.strictness), 1e6));
     let light = unpack_rgb9e5(sample.x);
-    return vec4f(light * min(1.0, kernel.most_light / (luminance(light) + 1e-20)), 1.0) * weight;
+    return vec4f(light * clamp(kernel.most_light / (luminance(light) + 1e-20), LEAST_KEPT, 1.0), 1.0) * weight;
 }
 
 // The light and its age. `trust` is the share of its age that history keeps.
 fn denoised(pixel: vec2u, lead: Lead, position: vec3f, kind: u32, past: Past, trust: f32, speed: f32) -> vec4f {
     let index = kind - DIFFUSE;
     let alpha = square(vec3f(1.0, lead.roughness)[index]);
-    let blur = min(alpha * SIGMA_PER_ALPHA, WIDEST_SIGMA) * f32(view.size.y);
+    let blur = min(alpha * SIGMA_PER_ALPHA * f32(view.size.y), max(WIDEST_SIGMA * f32(view.size.y), WIDEST_PIXELS));
     let most_age = select(min((blur + 0.5) / (speed + 1e-6), MOST_LAYER_AGE), MOST_LAYER_AGE, kind == DIFFUSE);
     let age = min(past.ages[index] * trust, most_age);
     let settled = saturate(age / 16.0);
@@ -116,7 +119,8 @@ fn denoised(pixel: vec2u, lead: Lead, position: vec3f, kind: u32, past: Past, tr
 
     let turn = 0.05 + 0.25 * min(alpha, 0.6) + 0.1 * (1.0 - settled);
     let strictness = 1.0 / vec2f(square(turn), square((3.0 + 0.5 * sigma) * pixel_size(lead.depth)));
-    let most_light = select(1e30, MOST_SURPRISE * luminance(past.light[index]), blur > 1.0 && age > 4.0);
+    let usual = luminance(past.light[index]) * (1.0 + square(blur));
+    let most_light = select(1e30, MOST_SURPRISE * usual, blur > 1.0 && age > 4.0);
     let kernel = Kernel(kind, position, lead.normal, strictness, most_light);
     var sum = vec4f(0.0);
     for (var tap = 0; tap < 9; tap++) {

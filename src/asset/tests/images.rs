@@ -91,6 +91,16 @@ fn only_masked_base_colours_keep_their_coverage_in_mips() {
 }
 
 #[test]
+fn what_alpha_cuts_out_does_not_darken_the_mips() {
+    let leaves = RgbaImage::from_fn(16, 16, |x, _| [255 * u8::from(x.is_multiple_of(4)); 4].into());
+    for mode in ["MASK", "BLEND"] {
+        let mut file = File::textured(&encode(&leaves, ImageFormat::Png));
+        file.material(json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "alphaMode": mode}));
+        assert_eq!(file.load().images[0].levels[4][..3], [255; 3], "{mode}");
+    }
+}
+
+#[test]
 fn environments_load_without_unusable_values() {
     let folder = tempfile::tempdir().unwrap();
     let round_trip = |name, values: [f32; 6]| {

@@ -39,6 +39,27 @@ fn extension_factors_are_read() {
 }
 
 #[test]
+fn the_layers_factors_and_textures_are_read() {
+    let map = json!({"index": 0});
+    let material = load(json!({"occlusionTexture": {"index": 0, "strength": 0.5}, "extensions": {
+        "KHR_materials_clearcoat": {"clearcoatFactor": 2, "clearcoatRoughnessFactor": 0.25, "clearcoatNormalTexture": map},
+        "KHR_materials_sheen": {"sheenColorFactor": [0, 0, 1], "sheenRoughnessFactor": 0.5, "sheenColorTexture": map},
+        "KHR_materials_volume": {"thicknessFactor": 3, "attenuationColor": [1, 0, 0], "attenuationDistance": 4},
+        "KHR_materials_dispersion": {"dispersion": 0.5},
+        "KHR_materials_anisotropy": {"anisotropyStrength": 0.75, "anisotropyRotation": -1},
+        "KHR_materials_iridescence": {"iridescenceFactor": 1, "iridescenceThicknessMaximum": 900},
+        "KHR_materials_diffuse_transmission": {"diffuseTransmissionFactor": 0.25},
+    }}));
+    assert_eq!((material.clearcoat, material.clearcoat_roughness, material.occlusion_strength), (1.0, 0.25, 0.5));
+    assert_eq!((material.sheen_color, material.sheen_roughness, material.diffuse_transmission), (Vec3::Z, 0.5, 0.25));
+    assert_eq!((material.thickness, material.attenuation_color, material.attenuation_distance), (3.0, Vec3::X, 4.0));
+    assert_eq!((material.dispersion, material.anisotropy, material.anisotropy_rotation), (0.5, 0.75, -1.0));
+    assert_eq!((material.iridescence_ior, material.iridescence_thickness), (1.3, [100.0, 900.0]));
+    let slots = [Slot::Occlusion, Slot::ClearcoatNormal, Slot::SheenColor, Slot::Clearcoat];
+    assert_eq!(slots.map(|slot| material.textures[slot as usize].is_some()), [true, true, true, false]);
+}
+
+#[test]
 fn an_unlit_material_has_only_its_base_colour() {
     let material = load(
         json!({"emissiveFactor": [1, 1, 1], "normalTexture": {"index": 0}, "extensions": {"KHR_materials_unlit": {}}}),

@@ -1,17 +1,9 @@
 use std::f32::consts::PI;
 
-use wgpu_ssgi::asset::{Alpha, Material};
+use wgpu_ssgi::asset::Material;
 
-use super::{assert_near, at, glowing, rig, square, wall};
-use crate::common::{Builder, lambert};
-
-fn blended(material: Material, alpha: f32) -> Material {
-    Material { alpha: Alpha::Blend, base_color: material.base_color.with_w(alpha), ..material }
-}
-
-fn glass(tint: [f32; 3]) -> Material {
-    Material { transmission: 1.0, roughness: 0.0, specular: 1.0, ..lambert(tint) }
-}
+use super::{assert_near, at, beside_reference, blended, glass, glowing, rig, square, wall};
+use crate::common::{self, Builder, lambert, mean};
 
 #[test]
 fn blended_layers_are_sorted_and_hidden_by_solid_ones() {
@@ -65,7 +57,7 @@ fn rough_glass_blurs_an_edge_and_keeps_its_light() {
 #[test]
 fn sunlight_passes_glass_and_a_share_of_a_blended_pane_but_no_metal() {
     let metal = Material { metallic: 1.0, ..glass([1.0; 3]) };
-    for (pane, passed) in [(glass([1.0; 3]), 1.0), (blended(lambert([0.0; 3]), 0.5), 0.5), (metal, 0.0)] {
+    for (pane, passed) in [(glass([1.0; 3]), 0.96), (blended(lambert([0.0; 3]), 0.5), 0.5), (metal, 0.0)] {
         let scene = square(wall(lambert([1.0; 3])), 1.5, 0.4, pane).sun([1.0, 0.0, -1.0], PI * 2_f32.sqrt());
         assert_near(at(&rig(scene, "").run(1), 1.5, 0.0), [passed; 3], 0.05);
     }
@@ -77,4 +69,54 @@ fn a_blended_surface_gets_the_indirect_light_of_its_room_and_no_sky() {
     let scene = square(room, 0.0, 0.25, blended(lambert([0.5; 3]), 0.9));
     let image = rig(scene, "gi.mode=hybrid sky.color=50,50,50").run(8);
     assert_near(at(&image, 0.0, 0.0), [0.55, 0.275, 0.0], 0.08);
+}
+
+#[test]
+fn every_mode_with_bounces_lights_a_blended_surface() {
+    let room = Builder::default().room([-1.5, -1.5, -1.0], [1.5, 1.5, 5.0], glowing([1.0; 3]));
+    let pane = room.quad([-0.5, -0.6, 0.5], [1.0, 0.0, 0.0], [0.0, 0.3, -1.0], blended(lambert([0.8; 3]), 0.95));
+    for mode in ["classic", "screen"] {
+        let light = at(&rig(pane.clone(), &format!("gi.mode={mode}")).run(24), 0.0, -0.45).x;
+        assert!((0.2..0.9).contains(&light), "{mode}: {light}");
+    }
+}
+
+#[test]
+fn a_nearly_opaque_box_is_not_lit_by_what_is_behind_it() {
+    let room = Builder::default().room([-3.0, -3.0, -2.0], [3.0, 3.0, 5.0], lambert([0.3; 3]));
+    let lamp = room.quad([-2.0, -0.5, -1.0], [0.0, 1.0, 0.0], [1.0, 0.0, 0.0], glowing([50.0; 3]));
+    let [image, truth] = beside_reference(square(lamp, 2.0, 1.5, blended(lambert([0.8; 3]), 0.98)), "", 128);
+    common::assert_near(mean(&image), mean(&truth), 0.15);
+}
+
+#[test]
+fn layers_that_cross_blend_in_each_pixel_s_own_order() {
+    let sheet = |scene: Builder, lean: f32, color| {
+        scene.quad([-2.0, -2.0, -lean], [4.0, 0.0, 2.0 * lean], [0.0, 4.0, 0.0], blended(glowing(color), 0.75))
+    };
+    let image = rig(sheet(sheet(Builder::default(), 0.5, [1.0, 0.0, 0.0]), -0.5, [0.0, 0.0, 1.0]), "").run(1);
+    assert_near(at(&image, 1.0, 0.0), [0.75, 0.0, 0.1875], 0.005);
+    assert_near(at(&image, -1.0, 0.0), [0.1875, 0.0, 0.75], 0.005);
+}
+
+#[test]
+fn a_layer_shows_through_rough_glass() {
+    let behind = square(wall(glowing([0.0, 0.0, 1.0])), 0.5, 4.0, blended(glowing([1.0, 0.0, 0.0]), 0.5));
+    let scene = square(behind, 1.0, 4.0, Material { roughness: 0.3, ..glass([1.0; 3]) });
+    for mode in ["off", "hybrid"] {
+        let image = rig(scene.clone(), &format!("gi.mode={mode}")).run(32);
+        assert_near(at(&image, 0.0, 0.0), [0.48, 0.0, 0.48], 0.08);
+    }
+}
+
+#[test]
+fn the_shadows_of_layers_multiply_at_any_alpha() {
+    let panes = [0.1, 0.35, 0.6].into_iter().fold(wall(lambert([1.0; 3])), |scene, alpha: f32| {
+        square(scene, 1.4 + alpha / 4.0, 0.5, blended(lambert([0.0; 3]), alpha))
+    });
+    let by_sun = panes.clone().sun([1.0, 0.0, -1.0], PI * 2_f32.sqrt());
+    let by_lamp = panes.lamp([-1.5, 0.0, 3.0], 18.0 * PI * 2_f32.sqrt());
+    for scene in [by_sun, by_lamp] {
+        assert_near(at(&rig(scene, "").run(1), 1.5, 0.0), [0.9 * 0.65 * 0.4; 3], 0.012);
+    }
 }
