@@ -5,6 +5,7 @@ import package::common::{
     math::storable,
     packing::pack_rgb9e5,
     random::{hash, seed_random},
+    sky::{sky_mip, sky_radiance},
     view::{pixel_cone, to_world, view, view_position},
 };
 import package::gi::{
@@ -33,6 +34,13 @@ fn record_of(pixel: vec2u) -> u32 {
     return select(NO_RECORD, world.first_layer_record + index / stride, is_kept);
 }
 
+// A guess for a ray that is cut short: the light on what is behind the layer, or the sky's if that is there.
+fn light_around(pixel: vec2u, direction: vec3f) -> vec3f {
+    let behind = unpack_history(textureLoad(accumulated, clamp_cell(vec2i(pixel >> vec2u(chain.shift))), 0));
+    let of_sky = 0.5 * (sky_radiance(direction, sky_mip(1.0)) + sky_radiance(vec3f(0.0, 1.0, 0.0), sky_mip(1.0)));
+    return select(behind.diffuse, of_sky, behind.age == 0.0);
+}
+
 @compute @workgroup_size(RAY_THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let pixel = thread_pixel(group.xy, thread);
@@ -53,8 +61,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         ray.expiry = view.frame + LIFETIME;
         ray.importance = 1.0;
         ray.home = NO_SLOT;
-        let cell = clamp_cell(vec2i(pixel >> vec2u(chain.shift)));
-        ray.guess = pack_rgb9e5(unpack_history(textureLoad(accumulated, cell, 0)).diffuse);
+        ray.guess = pack_rgb9e5(light_around(pixel, ray.direction));
         ray.cone = pixel_cone(wanted.depth) * 0.5;
         ray.is_direct = kind == REFRACTED;
         if wanted.solid != NO_SOLID {
