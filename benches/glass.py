@@ -81,7 +81,9 @@ def mitsubas(ball: Ball) -> Picture:
     bsdf = (rough if ball.roughness else {"type": "dielectric"}) | {"int_ior": 1.5, "ext_ior": 1.0}
     sphere: dict[str, Any] = {"type": "sphere", "center": CENTRE, "bsdf": bsdf}
     if absorbs := min(ball.color) < 1:
-        sphere["interior"] = {"type": "homogeneous", "albedo": 0.0, "sigma_t": rgb(*(-math.log(c) for c in ball.color))}
+        depths = [-math.log(part) for part in ball.color]
+        shares = rgb(*(each / max(depths) for each in depths))
+        sphere["interior"] = {"type": "homogeneous", "albedo": 0.0, "sigma_t": shares, "scale": max(depths)}
     film = {"type": "hdrfilm", "width": SIZE[0], "height": SIZE[1], "rfilter": {"type": "box"}}
     pose = mitsuba.ScalarTransform4f().look_at(EYE, CENTRE, (0, 1, 0))
     scene = {
@@ -102,7 +104,8 @@ def checks(name: str, image: Picture, truth: Picture) -> list[Check]:
     energies = image[inner].mean(0) / truth[inner].mean(0)
     limits = {"least": 1 - TOLERANCE, "most": 1 + TOLERANCE}
     error = np.abs(image - truth)[inner].mean() / truth[inner].mean()
-    found = [Check(f"{name}, energy in {part}", each, PLAIN, **limits) for part, each in zip("RGB", energies, strict=True)]
+    parts = zip("RGB", energies, strict=True)
+    found = [Check(f"{name}, energy in {part}", each, PLAIN, **limits) for part, each in parts]
     return [*found, Check(f"{name}, error with the noise of both", error, PLAIN)]
 
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-import flip_evaluator
+import flip_evaluator  # type: ignore[import-untyped]
 import numpy as np
 from check import MS, PLAIN, Check
 from exr import read_rgb

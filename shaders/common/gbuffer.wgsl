@@ -82,7 +82,9 @@ fn load_surface(pixel: vec2i, to_eye: vec3f) -> Surface {
     let normal = textureLoad(gbuffer_normal, texel, 0);
     let specular = textureLoad(gbuffer_specular, texel, 0);
     let albedo = textureLoad(gbuffer_albedo, texel, 0).rgb;
-    return Surface(facing(turn_to_view(normal.xyz), to_eye), roughness_or_matte(normal.w), albedo, specular.rgb, specular.a);
+    return Surface(
+        facing(turn_to_view(normal.xyz), to_eye), roughness_or_matte(normal.w), albedo, specular.rgb, specular.a,
+    );
 }
 
 // In the renderer's own GBuffer, the occlusion map of a surface that reflects anything.

@@ -10,7 +10,8 @@ fn square(x: f32) -> f32 {
 }
 
 // These turn a number that is not negative into an integer, by way of an exponent under which the two have the same
-// bits. A real conversion clamps first, and then runs at an eighth of the speed of an addition. This one goes up to 2^16.
+// bits. A real conversion clamps first, and then runs at an eighth of the speed of an addition. This one goes up to
+// 2^16.
 fn quick_round(x: f32) -> u32 {
     return bitcast<u32>(x + 8388608.0) & 0xffffu;
 }

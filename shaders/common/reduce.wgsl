@@ -11,7 +11,8 @@ fn workgroup_sum(thread: u32, value: vec4f) -> vec4f {
     for (var count = REDUCE_THREADS / 4u; count > 0u; count /= 4u) {
         workgroupBarrier();
         if thread < count {
-            partial_sums[thread] += partial_sums[thread + count] + partial_sums[thread + 2u * count] + partial_sums[thread + 3u * count];
+            partial_sums[thread] +=
+                partial_sums[thread + count] + partial_sums[thread + 2u * count] + partial_sums[thread + 3u * count];
         }
     }
     workgroupBarrier();

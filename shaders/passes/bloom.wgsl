@@ -28,7 +28,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         for (var x = -taps; x <= taps; x++) {
             let offset = vec2f(tap_place(x).x, tap_place(y).x);
             let far = dot(offset, offset) / square(radius);
-            let weight = tap_place(x).y * tap_place(y).y * square(saturate(1.0 - far)) * pow(1.0 + far / square(CORE), -1.5);
+            let weight =
+                tap_place(x).y * tap_place(y).y * square(saturate(1.0 - far)) * pow(1.0 + far / square(CORE), -1.5);
             sum += vec4f(bilinear_at(source, vec2f(id.xy) + 0.5 + offset), 1.0) * weight;
         }
     }

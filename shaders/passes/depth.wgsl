@@ -1,6 +1,10 @@
 // Depth alone, for shadow maps.
 
-import package::scene::{draw::{VertexInput, draw_vertex}, material::{SOLID, material_coverage, material_opacity}, textures::begin_texturing};
+import package::scene::{
+    draw::{VertexInput, draw_vertex},
+    material::{SOLID, material_coverage, material_opacity},
+    textures::begin_texturing,
+};
 
 struct Varyings {
     @builtin(position) clip: vec4f,

@@ -27,7 +27,8 @@ fn neutral_lift(least: f32) -> f32 {
 // Troy Sobotka's AgX, with Benjamin Wrensch's polynomial for its contrast curve.
 fn agx_curve(color: vec3f) -> vec3f {
     const INSET = mat3x3f(0.842479, 0.042328, 0.042376, 0.078434, 0.878469, 0.078434, 0.079224, 0.079166, 0.879143);
-    const OUTSET = mat3x3f(1.196879, -0.052897, -0.052972, -0.098021, 1.151903, -0.098043, -0.099030, -0.098961, 1.151074);
+    const OUTSET =
+        mat3x3f(1.196879, -0.052897, -0.052972, -0.098021, 1.151903, -0.098043, -0.099030, -0.098961, 1.151074);
     const LOWEST_STOP = -12.47393;
     const STOPS = 16.5;
     let x = saturate((log2(max(INSET * color, vec3f(1e-10))) - LOWEST_STOP) / STOPS);

@@ -65,12 +65,17 @@ fn main(@builtin(local_invocation_index) thread: u32) {
         sum += vec4f(vec2f(sample, 1.0) * shares.x, vec2f(sample, 1.0) * shares.y);
     }
     let sums = workgroup_sum(thread, sum);
-    let sky_weight = mix(LEAST_SKY_WEIGHT, OPEN_SKY_WEIGHT, params.open_air * smoothstep(SKY_COVER.x, SKY_COVER.y, sums.w / f32(GRID * GRID)));
+    let sky_weight = mix(
+        LEAST_SKY_WEIGHT,
+        OPEN_SKY_WEIGHT,
+        params.open_air * smoothstep(SKY_COVER.x, SKY_COVER.y, sums.w / f32(GRID * GRID)),
+    );
     let total = sums.xy + sums.zw * sky_weight + vec2f(0.0, 1e-9);
     let mean = total.x / total.y;
     var log_sum = 0.0;
     for (var index = 0u; index < SAMPLES_PER_THREAD; index++) {
-        log_sum += log2(samples[index].x + SHADOW_FLOOR * mean + 1e-20) * dot(vec2f(1.0, sky_weight), samples[index].yz);
+        log_sum +=
+            log2(samples[index].x + SHADOW_FLOOR * mean + 1e-20) * dot(vec2f(1.0, sky_weight), samples[index].yz);
     }
     let log_mean = workgroup_sum(thread, vec4f(log_sum)).x / total.y;
 
@@ -78,7 +83,8 @@ fn main(@builtin(local_invocation_index) thread: u32) {
         let wanted = log2(KEY * view.pre_exposure) - log_mean;
         if mean > 1e-7 && metered.frames < f32(params.most_metered) {
             metered.frames += 1.0;
-            metered.stops = mix(metered.stops, wanted, clamp(2.0 - f32(params.frames) / SETTLING_FRAMES, ADAPTATION, 1.0));
+            metered.stops =
+                mix(metered.stops, wanted, clamp(2.0 - f32(params.frames) / SETTLING_FRAMES, ADAPTATION, 1.0));
         }
         metered.stops = select(metered.stops, params.given_stops, params.is_given != 0u);
         metered.scale = exp2(metered.stops * f32(params.automatic)) * params.gain / view.pre_exposure;

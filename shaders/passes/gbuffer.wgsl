@@ -34,7 +34,8 @@ fn occlusion_detail(material: u32, uv: vec4f) -> f32 {
     let fine = material_texel(material, OCCLUSION, uv).r;
     let steps = uv_steps;
     uv_steps *= OCCLUSION_WIDTH * f32(view.size.y) * exp2(-raster.mip_bias);
-    let both = mix(vec2f(1.0), vec2f(fine, material_texel(material, OCCLUSION, uv).r), materials[material].occlusion_strength);
+    let both =
+        mix(vec2f(1.0), vec2f(fine, material_texel(material, OCCLUSION, uv).r), materials[material].occlusion_strength);
     uv_steps = steps;
     return saturate((both.x + 1e-3) / (both.y + 1e-3));
 }

@@ -40,7 +40,9 @@ var values: texture_storage_2d<rgba32float, write>;
 @if(packed_source)
 fn decode(texel: vec4u) -> vec3f {
     switch params.look {
-        case PACKED_SECOND { return select(unpack_rgb9e5(texel.y), vec3f(0.0), texel.y == NO_SAMPLE) / view.pre_exposure; }
+        case PACKED_SECOND {
+            return select(unpack_rgb9e5(texel.y), vec3f(0.0), texel.y == NO_SAMPLE) / view.pre_exposure;
+        }
         case PACKED_SHARE { return select(bitcast<vec3f>(texel.yyy), vec3f(1.0), texel.y == NO_SAMPLE); }
         case FEEDBACK_BLUR { return vec3f(blur_share(texel.x & MOST_BLUR)); }
         case PACKED_DEPTH { return vec3f(bitcast<f32>(texel.x)); }

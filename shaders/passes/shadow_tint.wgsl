@@ -26,14 +26,26 @@ fn vertex_main(input: VertexInput) -> Varyings {
     let drawn = draw_vertex(input);
     let point = drawn.vertex.attributes;
     let view = draw_items[input.item].y;
-    return Varyings(drawn.clip, point.normal, point.tangent, point.uv, point.color, drawn.clip.xyw, drawn.scale, drawn.material, view);
+    return Varyings(
+        drawn.clip,
+        point.normal,
+        point.tangent,
+        point.uv,
+        point.color,
+        drawn.clip.xyw,
+        drawn.scale,
+        drawn.material,
+        view,
+    );
 }
 
 // The light's ray is where the planes of constant X and Y meet.
 fn ray_at(input: Varyings) -> vec3f {
     let rows = transpose(draw_views[input.view]);
     let device = input.projected.xy / input.projected.z;
-    return normalize(cross(normalize((rows[0] - device.x * rows[3]).xyz), normalize((rows[1] - device.y * rows[3]).xyz)));
+    return normalize(
+        cross(normalize((rows[0] - device.x * rows[3]).xyz), normalize((rows[1] - device.y * rows[3]).xyz)),
+    );
 }
 
 @fragment

@@ -1,6 +1,11 @@
 // The object mask: the tag of the node that each pixel shows, or 0.
 
-import package::scene::{draw::{VertexInput, draw_items, draw_vertex}, material::material_opacity, textures::begin_texturing, vertex::instances};
+import package::scene::{
+    draw::{VertexInput, draw_items, draw_vertex},
+    material::material_opacity,
+    textures::begin_texturing,
+    vertex::instances,
+};
 
 var<storage> node_tags: array<u32>;
 

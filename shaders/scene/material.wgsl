@@ -126,8 +126,8 @@ fn material_emission(material: u32, uv: vec4f) -> vec3f {
     return materials[material].emissive * material_texel(material, EMISSIVE, uv).rgb;
 }
 
-// From this opacity on, a texel belongs in the GBuffer and in the shadow maps' depth. Exporters mark whole characters and
-// trees as blended, and their solid parts need depth and GI like any other surface.
+// From this opacity on, a texel belongs in the GBuffer and in the shadow maps' depth. Exporters mark whole characters
+// and trees as blended, and their solid parts need depth and GI like any other surface.
 const SOLID = 0.99;
 
 // Whether the back of a triangle scatters light. Else it is black.

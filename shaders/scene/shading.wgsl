@@ -100,7 +100,9 @@ fn stretch_facets(bsdf: ptr<function, Bsdf>, material: u32, frame: mat3x3f, texe
 }
 
 // Anisotropy and iridescence. The film's colour is that of the mirror direction.
-fn reshape_specular(bsdf: ptr<function, Bsdf>, material: u32, makeup: Makeup, frame: mat3x3f, texels: LayerTexels, n_v: f32) {
+fn reshape_specular(
+    bsdf: ptr<function, Bsdf>, material: u32, makeup: Makeup, frame: mat3x3f, texels: LayerTexels, n_v: f32,
+) {
     separate_specular(bsdf);
     stretch_facets(bsdf, material, frame, layer_texel(texels, ANISOTROPY));
     let shares = fresnel_shares((*bsdf).facets.alpha.y, n_v);
@@ -121,14 +123,18 @@ fn reshape_specular(bsdf: ptr<function, Bsdf>, material: u32, makeup: Makeup, fr
     (*bsdf).base.albedo *= saturate(1.0 - taken) / max(1.0 - head_on, 1e-4);
 }
 
-fn add_layers(shading: ptr<function, Shading>, material: u32, makeup: Makeup, frame: mat3x3f, uv: vec4f, to_eye: vec3f) {
+fn add_layers(
+    shading: ptr<function, Shading>, material: u32, makeup: Makeup, frame: mat3x3f, uv: vec4f, to_eye: vec3f,
+) {
     let texels = layer_texels(material, uv);
     var bsdf = (*shading).bsdf;
     let n_v = dot(bsdf.base.normal, to_eye);
 
     let passed = materials[material].diffuse_transmission * layer_texel(texels, DIFFUSE_TRANSMISSION).a;
-    let entering = (1.0 - makeup.metallic) * (1.0 - max3(makeup.dielectric_f0)) * (1.0 - material_transmission(material, uv));
-    bsdf.back = materials[material].back_color * layer_texel(texels, DIFFUSE_TRANSMISSION_COLOR).rgb * (passed * entering);
+    let entering =
+        (1.0 - makeup.metallic) * (1.0 - max3(makeup.dielectric_f0)) * (1.0 - material_transmission(material, uv));
+    bsdf.back =
+        materials[material].back_color * layer_texel(texels, DIFFUSE_TRANSMISSION_COLOR).rgb * (passed * entering);
     bsdf.base.albedo *= 1.0 - passed;
     if materials[material].anisotropy.z + materials[material].film.x > 0.0 {
         reshape_specular(&bsdf, material, makeup, frame, texels, n_v);
@@ -147,7 +153,8 @@ fn add_layers(shading: ptr<function, Shading>, material: u32, makeup: Makeup, fr
     bsdf = weighted(bsdf, kept, kept, kept);
     bsdf.sheen = sheen * (1.0 - mirrored);
     bsdf.sheen_roughness = sheen_roughness;
-    bsdf.coat = even_facets(normal, coat.y * layer_texel(texels, CLEARCOAT_ROUGHNESS).g, vec3f(mirrored), vec3f(mirrored));
+    bsdf.coat =
+        even_facets(normal, coat.y * layer_texel(texels, CLEARCOAT_ROUGHNESS).g, vec3f(mirrored), vec3f(mirrored));
     (*shading).bsdf = bsdf;
     (*shading).emission *= 1.0 - mirrored;
 }
@@ -193,7 +200,9 @@ fn shade_material(material: u32, point: Attributes, front: bool, to_eye: vec3f) 
     let tint = materials[material].specular_color * specular_texel.rgb;
     if workflow == SPECULAR_GLOSSINESS {
         let roughness = 1.0 - (1.0 - materials[material].roughness) * specular_texel.a;
-        return Shading(plain_bsdf(Surface(normal, roughness, base * (1.0 - max3(tint)), tint, 1.0)), black, emission, black);
+        return Shading(
+            plain_bsdf(Surface(normal, roughness, base * (1.0 - max3(tint)), tint, 1.0)), black, emission, black,
+        );
     }
 
     let factors = material_texel(material, METALLIC_ROUGHNESS, point.uv);
@@ -216,7 +225,8 @@ fn shade_material(material: u32, point: Attributes, front: bool, to_eye: vec3f) 
     @if(layered) if materials[material].layered != 0u {
         add_layers(&shading, material, makeup, frame, point.uv, to_eye);
     }
-    @if(glass) if shading.bsdf.eta == 1.0 && (surface.roughness < CLEAR_ROUGHNESS || materials[material].ior < CLEAR_IOR) {
+    @if(glass) if shading.bsdf.eta == 1.0
+        && (surface.roughness < CLEAR_ROUGHNESS || materials[material].ior < CLEAR_IOR) {
         shading.straight = glass_albedo(shading.bsdf, to_eye);
         shading.bsdf.glass = black;
     }

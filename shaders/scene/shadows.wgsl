@@ -104,7 +104,8 @@ fn sun_visibility(sun: u32, position: vec3f, lift: vec3f) -> vec3f {
 
 fn lamp_visibility(light: Light, lamp: u32, position: vec3f, lift: vec3f) -> vec3f {
     let surface_offset = position - light.position;
-    let offset = surface_offset + lift * (max3(abs(surface_offset)) * (2.0 * shadows.lamp_tiles.w / shadows.lamp_focal));
+    let offset =
+        surface_offset + lift * (max3(abs(surface_offset)) * (2.0 * shadows.lamp_tiles.w / shadows.lamp_focal));
     let size = abs(offset);
     let on_x = size.x >= max(size.y, size.z);
     let on_y = size.y >= size.z;

@@ -50,7 +50,9 @@ fn main(
         let expected = texel.rgb * params.truth_scale;
         let difference = dot(abs(tested_over(id.xy, size) - expected), vec3f(1.0 / 3.0));
         let light = dot(expected, vec3f(1.0 / 3.0));
-        textureStore(heat, id.xy, heat_color(difference / (light + DARK_FLOOR * params.mean + 1e-20) / params.full_error));
+        textureStore(
+            heat, id.xy, heat_color(difference / (light + DARK_FLOOR * params.mean + 1e-20) / params.full_error),
+        );
         terms = vec4f(difference, light, 1.0, 0.0) * saturate(texel.a);
     }
     let total = workgroup_sum(thread, terms);

@@ -78,3 +78,10 @@ fn every_variant_translates_to_spirv_msl_and_hlsl() {
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
+
+#[test]
+fn no_line_is_wider_than_rustfmt_allows() {
+    for (path, text) in Shaders::built_in() {
+        assert_eq!(text.lines().find(|line| line.chars().count() > 120), None, "{path}");
+    }
+}

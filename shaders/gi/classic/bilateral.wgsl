@@ -35,11 +35,14 @@ fn bilateral(pixel: vec2i, radius: vec2i) -> Filtered {
             let depth = load_depth(tap);
             let cosine = saturate(dot(textureLoad(gbuffer_normal, gbuffer_texel(tap), 0).xyz, centre.xyz));
             let off_plane = abs(dot(view_position(vec2f(tap) + 0.5, depth) - position, plane));
-            let similar = exp(-f32(x * x + y * y) / (2.0 * SIGMA * SIGMA) - off_plane) * square(square(square(square(cosine))));
+            let similar =
+                exp(-f32(x * x + y * y) / (2.0 * SIGMA * SIGMA) - off_plane) * square(square(square(square(cosine))));
             let own = x == 0 && y == 0;
             let weight = select(select(0.0, similar, similar > 0.0 && !is_sky(depth)), 1.0, own);
             filtered.diffuse = with_sample(filtered.diffuse, textureLoad(noisy_diffuse, tap, 0).rgb, weight);
-            filtered.specular = with_sample(filtered.specular, textureLoad(noisy_specular, tap, 0).rgb, weight * select(blur, 1.0, own));
+            filtered.specular = with_sample(
+                filtered.specular, textureLoad(noisy_specular, tap, 0).rgb, weight * select(blur, 1.0, own),
+            );
         }
     }
     return filtered;

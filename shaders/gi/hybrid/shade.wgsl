@@ -146,7 +146,9 @@ fn direct_light_at(ray: WorldRay, shading: Shading, position: vec3f, outward: ve
 }
 
 // What a hit sends back of the indirect light on it. `specular` is taken for diffuse. `ray` starts at the hit.
-fn bounced_light(ray: WorldRay, bsdf: Bsdf, specular: vec3f, point: SurfacePoint, outward: vec3f, distance: f32) -> vec3f {
+fn bounced_light(
+    ray: WorldRay, bsdf: Bsdf, specular: vec3f, point: SurfacePoint, outward: vec3f, distance: f32,
+) -> vec3f {
     var albedo = saturate(bsdf.base.albedo + specular);
     var from_side = ray;
     var side = outward;
@@ -162,7 +164,9 @@ fn bounced_light(ray: WorldRay, bsdf: Bsdf, specular: vec3f, point: SurfacePoint
 }
 
 // Sends a ray on from glass, and returns the factor on its light. A diffuse ray goes straight on, as shadow rays do.
-fn leave_glass(ray: ptr<function, WorldRay>, whole: Shading, point: SurfacePoint, outward: vec3f, front: bool) -> vec3f {
+fn leave_glass(
+    ray: ptr<function, WorldRay>, whole: Shading, point: SurfacePoint, outward: vec3f, front: bool,
+) -> vec3f {
     let to_eye = -(*ray).direction;
     var weight = whole.straight + glass_albedo(whole.bsdf, to_eye);
     var crosses = true;
@@ -217,7 +221,8 @@ fn follow(first: WorldRay) -> vec4f {
         let outward = select(-point.flat_normal, point.flat_normal, hit.front);
         let to_eye = -ray.direction;
         travelled += hit.distance;
-        ray.cone.x += hit.distance * (ray.cone.y + select(CONE_PER_ALPHA * square(ray.roughness), DIFFUSE_CONE, diffuse));
+        ray.cone.x +=
+            hit.distance * (ray.cone.y + select(CONE_PER_ALPHA * square(ray.roughness), DIFFUSE_CONE, diffuse));
         uv_widths = point.uv_scales * ray.cone.x * inverseSqrt(max(dot(outward, to_eye), 0.05));
 
         var front = hit.front;
@@ -258,7 +263,8 @@ fn follow(first: WorldRay) -> vec4f {
         // The screen knows the light better than the cache does, but not which part of it a shadow ray has brought.
         let aimed_at = ray.density > 0.0 && (max3(materials[material].emissive) > 0.0 || is_in_a_patch(point.position));
         // Its highlights are for the eye alone, and would be fireflies to a diffuse ray.
-        let glints = diffuse && lighting.light_count > 0u && has_specular(surface) && surface.roughness < LEAST_HIT_ROUGHNESS.y;
+        let glints =
+            diffuse && lighting.light_count > 0u && has_specular(surface) && surface.roughness < LEAST_HIT_ROUGHNESS.y;
         var is_whole_on_screen = !is_glass;
         @if(layered) is_whole_on_screen &= materials[material].layered == 0u;
         if !shiny && !aimed_at && !glints && is_whole_on_screen {

@@ -27,7 +27,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         let axis = turn_to_view(ray.direction);
         let normal = select(normalize_or(axis + direction_to_eye(position), axis), axis, kind == DIFFUSE);
         let direction = select(axis, sample_cosine(axis, u.xy), kind == DIFFUSE);
-        light = ray.gain * light_along(vec2i(pixel), position, normal, direction, ray.roughness, u.z, unseen_radiance());
+        light =
+            ray.gain * light_along(vec2i(pixel), position, normal, direction, ray.roughness, u.z, unseen_radiance());
     }
     store_ray_light(pixel, kind, storable(light));
 }

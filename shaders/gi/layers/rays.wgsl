@@ -96,7 +96,14 @@ fn pack_ray(ray: LayerRay) -> vec4u {
 fn load_ray(pixel: vec2u) -> LayerRay {
     let words = textureLoad(layer_rays, pixel, 0);
     let roughness = f32((words.w >> 2u) & 255u) / 255.0;
-    return LayerRay(bitcast<f32>(words.x), unpack_direction(words.y, 16u), unpack_rgb9e5(words.z), words.w >> 10u, roughness, words.w & 3u);
+    return LayerRay(
+        bitcast<f32>(words.x),
+        unpack_direction(words.y, 16u),
+        unpack_rgb9e5(words.z),
+        words.w >> 10u,
+        roughness,
+        words.w & 3u,
+    );
 }
 
 fn store_ray_light(pixel: vec2u, kind: u32, light: vec3f) {

@@ -63,7 +63,8 @@ var<workgroup> taken: atomic<u32>;
 struct Path {
     origin: vec3f,
     direction: vec3f,
-    // The density with which `direction` was drawn, and the way since then through clear glass. Both are 0 at the camera.
+    // The density with which `direction` was drawn, and the way since then through clear glass. Both are 0 at the
+    // camera.
     density: f32,
     travelled: f32,
     // It has only passed through things since the camera.
@@ -199,7 +200,8 @@ fn extend(path: ptr<function, Path>) -> bool {
     let shines = hit.front || materials[material].double_sided != 0u;
     let weight = path_weight(*path, emitter_density(point, to_eye, (*path).travelled)) * f32(shines);
     (*path).radiance +=
-        (*path).throughput * (shading.emission * lighting.emissive_scale * weight + shading.unlit * lighting.unlit_scale);
+        (*path).throughput
+            * (shading.emission * lighting.emissive_scale * weight + shading.unlit * lighting.unlit_scale);
 
     let outward = select(-point.flat_normal, point.flat_normal, hit.front);
     let lift = outward * point.clearance;

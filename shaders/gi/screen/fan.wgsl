@@ -16,7 +16,8 @@ import package::gi::{
 };
 
 const SECTORS = 31.0;
-// A thing that glows mostly does so all round. Its back counts only in part, since `thickness` makes small things larger.
+// A thing that glows mostly does so all round. Its back counts only in part, since `thickness` makes small things
+// larger.
 const GLOWING_BACK = 0.65;
 // A step reads the level whose texels are about this share of its length, on a line as long as the view is high.
 const TEXELS_PER_STEP = 0.2;
@@ -60,7 +61,8 @@ fn weight_below(tilt: vec2f, cosine: f32) -> f32 {
 
 // The bits of the sectors below a point of the fan. Rounding by chance keeps small things right on average.
 fn sectors_below(fan: Fan, point: vec2f, rounding: f32) -> u32 {
-    let share = saturate(weight_below(fan.tilt, point.x * inverseSqrt(fma(point.x, point.x, fma(point.y, point.y, 1e-30)))));
+    let share =
+        saturate(weight_below(fan.tilt, point.x * inverseSqrt(fma(point.x, point.x, fma(point.y, point.y, 1e-30)))));
     return (1u << quick_floor(select(0.0, share, point.y > 0.0) * SECTORS + rounding)) - 1u;
 }
 
@@ -88,7 +90,13 @@ fn march_fan(point: vec2f, position: vec3f, normal: vec3f, ray: vec3f, noise: ve
     let tilt = in_plane * scale;
     let axes = mat2x3f(sideways * tilt.x - to_eye * tilt.y, normal * scale);
     let total = max(weight_below(tilt, -tilt.y), 1e-3);
-    let fan = Fan(vec3f(across, 0.0) * axes, vec3f(per_pixel, 0.0) * axes, vec2f(axes[0].z, axes[1].z), position * axes, tilt / total);
+    let fan = Fan(
+        vec3f(across, 0.0) * axes,
+        vec3f(per_pixel, 0.0) * axes,
+        vec2f(axes[0].z, axes[1].z),
+        position * axes,
+        tilt / total,
+    );
 
     let first = 0.75 * cell_width();
     let own_pixel = pixel_size(-position.z);
@@ -108,21 +116,27 @@ fn march_fan(point: vec2f, position: vec3f, normal: vec3f, ray: vec3f, noise: ve
         let share = start + noise.x * stride;
         let pixels = first + span * step_spacing(share);
         let outer = first + span * select(step_spacing(share + 0.5 * stride), 1.0, start > 1.0 - 1.5 * stride);
-        let surfel = load_surfel(point + heading * pixels, level_for(typical_span * (step_spacing(start + stride) - step_spacing(start))));
+        let surfel = load_surfel(
+            point + heading * pixels, level_for(typical_span * (step_spacing(start + stride) - step_spacing(start))),
+        );
         let distance = max(abs(surfel.position.z - position.z), pixels * own_pixel);
         let offset = surfel.position - position;
         let front = dot(surfel.normal, offset) < 0.0;
         // A coarse normal would tilt a piece of the surface's own plane into the fan.
-        let counts = distance < reach && abs(dot(normal, offset)) > OWN_PLANE * distance - SURFEL_DEPTH_ERROR * position.z;
+        let counts =
+            distance < reach && abs(dot(normal, offset)) > OWN_PLANE * distance - SURFEL_DEPTH_ERROR * position.z;
 
         // The surfel's plane covers the stretch. Its lower end is pushed away from the eye to give it thickness.
         let ends = select(vec2f(outer, inner), vec2f(inner, outer), front);
         let slack = PLANE_SLOPE * (outer - inner) * pixel_size(-surfel.position.z);
-        let low = fan_point(fan, ends.x, plane_depth(surfel, across + per_pixel * ends.x, slack) + chain.thickness * distance);
+        let low = fan_point(
+            fan, ends.x, plane_depth(surfel, across + per_pixel * ends.x, slack) + chain.thickness * distance,
+        );
         let high = fan_point(fan, ends.y, plane_depth(surfel, across + per_pixel * ends.y, slack));
         let fresh = select(0u, sectors_below(fan, high, rounding) & ~(sectors_below(fan, low, rounding) | hit), counts);
         let light = unpack_rgb9e5(surfel.radiance);
-        radiance += select(mix(min(light, unseen), light, select(0.0, GLOWING_BACK, surfel.glows)), light, front) * f32(countOneBits(fresh));
+        radiance += select(mix(min(light, unseen), light, select(0.0, GLOWING_BACK, surfel.glows)), light, front)
+            * f32(countOneBits(fresh));
         hit |= fresh;
         inner = outer;
     }

@@ -5,7 +5,9 @@ import package::common::{
     view::{depth_of_projected, is_sky, pixel_size, view, view_height},
 };
 import package::gi::{
-    screen::{ambient::ambient_light, chain::{cell_width, chain}, pyramid::{Surfel, level_for, load_surfel, plane_depth}},
+    screen::{
+        ambient::ambient_light, chain::{cell_width, chain}, pyramid::{Surfel, level_for, load_surfel, plane_depth},
+    },
     screen_ray::{ScreenRay, screen_ray, steps_to_border},
 };
 
@@ -27,7 +29,9 @@ fn probe(ray: ScreenRay, share: f32, pixels: f32) -> Probe {
     let point = ray.start + ray.delta * share;
     let surfel = load_surfel(clamp(point.xy, vec2f(0.0), vec2f(view.size) - 0.5), level_for(0.25 * pixels));
     let slack = (pixels + 4.0 * cell_width()) * pixel_size(-surfel.position.z);
-    return Probe(surfel, depth_of_projected(point.z), plane_depth(surfel, point.xy * view.rays.xy + view.rays.zw, slack));
+    return Probe(
+        surfel, depth_of_projected(point.z), plane_depth(surfel, point.xy * view.rays.xy + view.rays.zw, slack),
+    );
 }
 
 // The radiance at the hit and 1, or zero for a miss. `unseen` lights the backs of things.
@@ -47,7 +51,8 @@ fn march_glossy(position: vec3f, normal: vec3f, direction: vec3f, roughness: f32
         let share = mix(first, last, progress * progress);
         let found = probe(ray, share, (share - before) * pixels);
         let behind = found.ray_depth > found.surface_depth && !is_sky(found.surface_depth);
-        if behind && min(depth_before, found.ray_depth) < found.surface_depth + GLOSSY_THICKNESS * view_height(found.surface_depth) {
+        if behind && min(depth_before, found.ray_depth) < found.surface_depth
+            + GLOSSY_THICKNESS * view_height(found.surface_depth) {
             after = share;
             break;
         }
@@ -68,7 +73,9 @@ fn march_glossy(position: vec3f, normal: vec3f, direction: vec3f, roughness: f32
     // A rough lobe reads a coarser level, which has already averaged some of its noise.
     let found = probe(ray, after, after * pixels * roughness * roughness);
     let light = unpack_rgb9e5(found.surfel.radiance);
-    return vec4f(select(min(light, unseen), light, dot(found.surfel.normal, direction) < 0.1), f32(!is_sky(found.surface_depth)));
+    return vec4f(
+        select(min(light, unseen), light, dot(found.surfel.normal, direction) < 0.1), f32(!is_sky(found.surface_depth)),
+    );
 }
 
 // The radiance along a ray, whether it hits or not.

@@ -5,7 +5,9 @@ import package::common::{
     gbuffer::{load_depth, load_motion, load_surface},
     math::{max3, storable},
     packing::{pack_rgb9e5, unpack_rgb9e5},
-    view::{SKY, camera_motion, direction_to_eye, is_sky, pixel_size, previous_position, view, view_height, view_position},
+    view::{
+        SKY, camera_motion, direction_to_eye, is_sky, pixel_size, previous_position, view, view_height, view_position,
+    },
 };
 import package::gi::{
     combine::load_direct,
@@ -71,7 +73,8 @@ fn last_diffuse(pixel: vec2i, position: vec3f) -> vec3f {
     let point = vec2f(pixel) + 0.5;
     let was = point + camera_motion(point, position);
     let texel = textureLoad(feedback, clamp_cell(vec2i(was / cell_width() + 0.25)), 0);
-    if texel.x == 0u || abs(bitcast<f32>(texel.x) + previous_position(position).z) > FEEDBACK_TOLERANCE * view_height(-position.z) {
+    if texel.x == 0u
+        || abs(bitcast<f32>(texel.x) + previous_position(position).z) > FEEDBACK_TOLERANCE * view_height(-position.z) {
         return unseen_radiance();
     }
     return unpack_rgb9e5(texel.y) * view.history_exposure;
@@ -92,10 +95,17 @@ fn build_level(level: u32, thread: u32) {
     if thread < (TILE_CELLS >> (2u * level)) {
         let texel = texel_in_tile(level, thread);
         let first = level_start(level - 1u) + 2u * (texel.y * finer_side + texel.x);
-        let children = array(tile_texels[first], tile_texels[first + 1u], tile_texels[first + finer_side], tile_texels[first + finer_side + 1u]);
+        let children = array(
+            tile_texels[first],
+            tile_texels[first + 1u],
+            tile_texels[first + finer_side],
+            tile_texels[first + finer_side + 1u],
+        );
         let surfels = vec4u(children[0].w, children[1].w, children[2].w, children[3].w);
         let picked = (chain.pick >> vec2u(level - 1u)) & vec2u(1u);
-        let kept = select(select(surfels.x, surfels.y, picked.x == 1u), select(surfels.z, surfels.w, picked.x == 1u), picked.y == 1u);
+        let kept = select(
+            select(surfels.x, surfels.y, picked.x == 1u), select(surfels.z, surfels.w, picked.x == 1u), picked.y == 1u,
+        );
         let weights = same_surface(bitcast<vec4f>(surfels), bitcast<f32>(kept), cell_width() * f32(1u << (level - 1u)));
         let all_four = mat4x3f(
             bitcast<vec3f>(children[0].xyz),
@@ -103,7 +113,8 @@ fn build_level(level: u32, thread: u32) {
             bitcast<vec3f>(children[2].xyz),
             bitcast<vec3f>(children[3].xyz),
         );
-        tile_texels[level_start(level) + thread] = vec4u(bitcast<vec3u>(all_four * weights / dot(weights, vec4f(1.0))), kept);
+        tile_texels[level_start(level) + thread] =
+            vec4u(bitcast<vec3u>(all_four * weights / dot(weights, vec4f(1.0))), kept);
     }
 }
 
@@ -166,7 +177,8 @@ fn main(
     // Most cells take their first pixel, whose surface can be fetched without waiting for the depths.
     var surface = surface_at(cell_pixel(cell, vec2u(0u)));
     let chosen = choose_pixel(cell, depths);
-    let depth = select(select(depths.x, depths.y, chosen == 1u), select(depths.z, depths.w, chosen == 3u), chosen >= 2u);
+    let depth =
+        select(select(depths.x, depths.y, chosen == 1u), select(depths.z, depths.w, chosen == 3u), chosen >= 2u);
     let pixel = cell_pixel(cell, corner_of(chosen));
     let position = view_position(vec2f(pixel) + 0.5, depth);
     let last = last_diffuse(pixel, position);
@@ -181,7 +193,9 @@ fn main(
     if surface.roughness <= chain.max_roughness || max3(surface.albedo) < METAL_ALBEDO {
         let again = surface_at(pixel);
         reflectance += SPECULAR_BOUNCE * again.f0;
-        roughness = select(MATTE, min(surface.roughness, 0.98), has_specular(again) && surface.roughness <= chain.max_roughness);
+        roughness = select(
+            MATTE, min(surface.roughness, 0.98), has_specular(again) && surface.roughness <= chain.max_roughness,
+        );
     }
     let bounced = saturate(reflectance) * last * chain.bounces;
     let radiance = storable(colors * weights / dot(weights, vec4f(1.0)) + bounced) * chain.lit * f32(!is_sky(depth));

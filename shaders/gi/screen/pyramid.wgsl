@@ -30,7 +30,12 @@ fn load_surfel(point: vec2f, level: u32) -> Surfel {
     let texel = vec2u(quick_floor(point.x * grid.w), quick_floor(point.y * grid.w));
     let words = textureLoad(pyramid, chain.level_corners[level].xy + texel, 0);
     let kept_point = min(vec2f(texel) * grid.z + grid.xy, chain.last_point);
-    return Surfel(view_position(kept_point, bitcast<f32>(words.x)), unpack_unnormalized(words.x, 5u), words.y, (words.x & GLOWS) != 0u);
+    return Surfel(
+        view_position(kept_point, bitcast<f32>(words.x)),
+        unpack_unnormalized(words.x, 5u),
+        words.y,
+        (words.x & GLOWS) != 0u,
+    );
 }
 
 // The level whose texels are at most this many pixels wide.
@@ -43,6 +48,7 @@ fn level_for(pixels: f32) -> u32 {
 fn plane_depth(surfel: Surfel, across: vec2f, slack: f32) -> f32 {
     let lean = dot(surfel.normal.xy, across);
     let offset = dot(surfel.normal, surfel.position);
-    let depth = select(offset - lean, offset, PERSPECTIVE) / min(select(0.0, lean, PERSPECTIVE) - surfel.normal.z, -1e-4);
+    let depth =
+        select(offset - lean, offset, PERSPECTIVE) / min(select(0.0, lean, PERSPECTIVE) - surfel.normal.z, -1e-4);
     return clamp(depth, -surfel.position.z - slack, slack - surfel.position.z);
 }

@@ -28,7 +28,8 @@ fn fragment_main(input: Varyings, @builtin(front_facing) front: bool) -> @locati
         let refracted = mean3(layer.refracted) / max(mean3(passed), 1e-20);
         let reflectances = vec2f(mean3(layer.diffuse), mean3(layer.glossy));
         let unlit = is_unlit(input.material, attributes_of(input));
-        new_nodes[link - 1u] = pack_node(Node(input.clip.z, passed, refracted, reflectances, unlit, input.material & 255u, next));
+        new_nodes[link - 1u] =
+            pack_node(Node(input.clip.z, passed, refracted, reflectances, unlit, input.material & 255u, next));
     }
     return vec4f(1.0 - passed, 0.0);
 }

@@ -46,7 +46,15 @@ fn pack_node(node: Node) -> vec4u {
 fn load_node(link: u32) -> Node {
     let words = nodes[link - 1u];
     let shares = unpack4x8unorm(words.w);
-    return Node(bitcast<f32>(words.x), unpack_rgb9e5(words.y), shares.z, shares.xy * shares.xy, shares.w > 0.0, words.z >> 24u, words.z & LINK_MASK);
+    return Node(
+        bitcast<f32>(words.x),
+        unpack_rgb9e5(words.y),
+        shares.z,
+        shares.xy * shares.xy,
+        shares.w > 0.0,
+        words.z >> 24u,
+        words.z & LINK_MASK,
+    );
 }
 
 fn is_before(node: Node, depth: f32, rank: u32) -> bool {

@@ -76,7 +76,8 @@ fn ray_from(layer: Layer, material: u32, kind: u32, pixel: vec2u) -> LayerRay {
             bsdf.eta = refractive_index(material);
         }
         weight = select(weight, layer.refracted, kind == REFRACTED) / layer.coverage;
-        let next = scatter(weighted(bsdf, 0.0, f32(kind == GLOSSY), f32(kind == REFRACTED)), layer.to_eye, layer.outward, u);
+        let next =
+            scatter(weighted(bsdf, 0.0, f32(kind == GLOSSY), f32(kind == REFRACTED)), layer.to_eye, layer.outward, u);
         ray.gain *= select(vec3f(1.0), next.weight / weight, weight > vec3f(0.0));
         ray.direction = next.direction;
         ray.roughness = next.roughness;
@@ -96,7 +97,8 @@ fn refracted_roughness(bsdf: Bsdf) -> f32 {
 fn lead_of(layer: Layer, motion: vec2f) -> Lead {
     let bsdf = layer.shading.bsdf;
     let lobes = vec3f(1.0) * glossy_albedos(bsdf, layer.to_eye);
-    let is_coat = lobes.y > FAINT_COAT * dot(lobes, vec3f(1.0)) && (lobes.x == 0.0 || bsdf.coat.alpha.x < bsdf.facets.alpha.y);
+    let is_coat =
+        lobes.y > FAINT_COAT * dot(lobes, vec3f(1.0)) && (lobes.x == 0.0 || bsdf.coat.alpha.x < bsdf.facets.alpha.y);
     let roughness = select(select(1.0, bsdf.base.roughness, lobes.x > 0.0), sqrt(bsdf.coat.alpha.x), is_coat);
     let normal = select(bsdf.base.normal, bsdf.coat.basis[2], is_coat);
     return Lead(-layer.in_view.z, turn_to_view(normal), motion, vec2f(roughness, refracted_roughness(bsdf)));

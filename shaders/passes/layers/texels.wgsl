@@ -14,11 +14,18 @@ struct Lead {
 }
 
 fn pack_lead(lead: Lead) -> vec4u {
-    return vec4u(bitcast<u32>(lead.depth), pack_direction(lead.normal, 16u), pack2x16float(lead.motion), pack2x16unorm(lead.roughness));
+    return vec4u(
+        bitcast<u32>(lead.depth),
+        pack_direction(lead.normal, 16u),
+        pack2x16float(lead.motion),
+        pack2x16unorm(lead.roughness),
+    );
 }
 
 fn unpack_lead(words: vec4u) -> Lead {
-    return Lead(bitcast<f32>(words.x), unpack_direction(words.y, 16u), unpack2x16float(words.z), unpack2x16unorm(words.w));
+    return Lead(
+        bitcast<f32>(words.x), unpack_direction(words.y, 16u), unpack2x16float(words.z), unpack2x16unorm(words.w),
+    );
 }
 
 // How glass shows the screen behind it.

@@ -7,7 +7,8 @@ import package::common::{brdf::schlick, math::{PI, TAU, square}};
 const MATCHING_HEIGHTS = vec4f(5.4856e-13, 4.4201e-13, 5.2481e-13, 9.7470e-14) / 1.0685e-7;
 const MATCHING_CENTRES = vec4f(1.6810e6, 1.7953e6, 2.2084e6, 2.2399e6);
 const MATCHING_VARIANCES = vec4f(4.3278e9, 9.3046e9, 6.6121e9, 4.5282e9);
-const RGB_FROM_XYZ = mat3x3f(3.2404542, -0.969266, 0.0556434, -1.5371385, 1.8760108, -0.2040259, -0.4985314, 0.041556, 1.0572252);
+const RGB_FROM_XYZ =
+    mat3x3f(3.2404542, -0.969266, 0.0556434, -1.5371385, 1.8760108, -0.2040259, -0.4985314, 0.041556, 1.0572252);
 // A film thinner than this fades to air.
 const THINNEST_FILM = 0.03;
 

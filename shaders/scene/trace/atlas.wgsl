@@ -41,8 +41,10 @@ fn atlas_level(place: vec4u, width: f32) -> AtlasLevel {
 fn atlas_load(level: AtlasLevel, uv: vec2f) -> vec4f {
     let wrap = vec2u(level.flags, level.flags >> 2u) & vec2u(3u);
     let mirrored = 1.0 - abs(fract(uv * 0.5) * 2.0 - 1.0);
-    let inside = select(select(fract(uv), saturate(uv), wrap == vec2u(WRAP_CLAMP)), mirrored, wrap == vec2u(WRAP_MIRROR));
-    let texel = textureLoad(atlas, level.corner + min(vec2u(inside * vec2f(level.size)), level.size - 1u), level.page, 0);
+    let inside =
+        select(select(fract(uv), saturate(uv), wrap == vec2u(WRAP_CLAMP)), mirrored, wrap == vec2u(WRAP_MIRROR));
+    let texel =
+        textureLoad(atlas, level.corner + min(vec2u(inside * vec2f(level.size)), level.size - 1u), level.page, 0);
     return vec4f(select(texel.rgb, srgb_to_linear(texel.rgb), (level.flags & ATLAS_SRGB) != 0u), texel.a);
 }
 

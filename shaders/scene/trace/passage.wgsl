@@ -28,7 +28,8 @@ fn passage(origin: vec3f, direction: vec3f, reach: f32, mode: u32, turns: u32, u
             }
             let passed = unbent_passage(point.material, point.attributes, direction);
             let is_leaving = !hit.front && materials[point.material].thickness > 0.0;
-            share *= select(passed.clear, passed.all, unbent) * absorbed_over(point.material, hit.distance * f32(is_leaving));
+            share *= select(passed.clear, passed.all, unbent)
+                * absorbed_over(point.material, hit.distance * f32(is_leaving));
             start = point.position + point.flat_normal * select(point.clearance, -point.clearance, hit.front);
         }
         return vec3f(0.0);

@@ -138,7 +138,8 @@ fn coverage_at(hit: Hit) -> f32 {
     let corners = hit_corners(hit);
     let rows = corners.xyz * 3u;
     let weights = all_weights(hit.weights);
-    let uv = mat3x4f(vertex_uv(vertices[rows.x + 1u]), vertex_uv(vertices[rows.y + 1u]), vertex_uv(vertices[rows.z + 1u]));
+    let uv =
+        mat3x4f(vertex_uv(vertices[rows.x + 1u]), vertex_uv(vertices[rows.y + 1u]), vertex_uv(vertices[rows.z + 1u]));
     let color = mat3x4f(
         vertex_color(vertices[rows.x + 2u]),
         vertex_color(vertices[rows.y + 2u]),
@@ -158,7 +159,8 @@ fn meet_triangle(ray: TreeRay, row: u32, instance: u32, mode: u32, hit: ptr<func
     let inverse = -1.0 / dot(ray.direction, normal);
     let weights = vec2f(dot(second_edge, turned), -dot(first_edge, turned)) * inverse;
     let distance = dot(offset, normal) * inverse;
-    if !(weights.x >= -SEAM && weights.y >= -SEAM && weights.x + weights.y <= 1.0 + SEAM && distance > 0.0 && distance < (*hit).distance) {
+    if !(weights.x >= -SEAM && weights.y >= -SEAM && weights.x + weights.y <= 1.0 + SEAM && distance > 0.0
+        && distance < (*hit).distance) {
         return;
     }
     var found = Hit(distance, weights, row, instance, (inverse > 0.0) != ((head.w & MIRRORED) != 0u));
@@ -231,7 +233,8 @@ fn trace_within(origin: vec3f, direction: vec3f, reach: f32, mode: u32, most_tur
                 depth += u32((group.y & CHILD_BITS) != 0u);
                 stack[depth] = leaves;
                 depth += u32(leaves.y != 0u);
-                let inverse = mat3x4f(bitcast<vec4f>(bvh[row]), bitcast<vec4f>(bvh[row + 1u]), bitcast<vec4f>(bvh[row + 2u]));
+                let inverse =
+                    mat3x4f(bitcast<vec4f>(bvh[row]), bitcast<vec4f>(bvh[row + 1u]), bitcast<vec4f>(bvh[row + 2u]));
                 ray = tree_ray(vec4f(origin, 1.0) * inverse, vec4f(direction, 0.0) * inverse);
                 group = vec2u(bvh[row + 3u].x, 0x80000000u);
                 leaves.y = 0u;
