@@ -116,8 +116,11 @@ impl TomlFile {
             return Err(self.failure(cause));
         }
         let mut edits = Edits::default();
-        let sorts: [(_, fn(String) -> Target); 3] =
-            [(file.lights, Target::Light), (file.nodes, Target::Node), (file.materials, Target::Material)];
+        let sorts = [
+            (file.lights, Target::Light as fn(_) -> _),
+            (file.nodes, Target::Node),
+            (file.materials, Target::Material),
+        ];
         for (tables, target) in sorts {
             for (target, table) in tables.into_iter().map(|(name, table)| (target(name), table)) {
                 edits.replace(&target, self.fields(&target, &table)?);

@@ -32,7 +32,8 @@ fn bench_writes_every_pass_of_every_mode() {
     let json: Value = serde_json::from_slice(&fs::read(folder.path().join("times.json")).unwrap()).unwrap();
     let gi_passes =
         |mode: &str| json["modes"][mode]["passes"].as_array().unwrap().iter().filter(|pass| pass["gi"] == true).count();
-    assert_eq!((gi_passes("off"), gi_passes("classic"), &json["modes"]["off"]["gi_bytes"]), (0, 3, &0.into()));
+    // Three of its own, and three that light the scene's glass and coats.
+    assert_eq!((gi_passes("off"), gi_passes("classic"), &json["modes"]["off"]["gi_bytes"]), (0, 6, &0.into()));
     assert!(table.contains("gi/classic/march") && table.contains("of classic"), "{table}");
 }
 

@@ -120,7 +120,7 @@ impl Handles {
             let outcome = bench.place(&grip.target, &grip.followed());
             bench.log.report(outcome);
         }
-        self.grip = Some(grip).filter(|_| is_held && is_down);
+        self.grip = (is_held && is_down).then_some(grip);
         self.paint(ui, picture);
         is_held
     }

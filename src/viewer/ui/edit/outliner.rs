@@ -104,7 +104,7 @@ impl Outliner {
                 }
             });
         });
-        self.rows = Some(own).filter(|_| !is_relisted);
+        self.rows = (!is_relisted).then_some(own);
     }
 
     /// Returns whether it was opened or closed.
