@@ -140,5 +140,6 @@ impl Pass {
 }
 
 fn milliseconds(ms: f64) -> RichText {
-    RichText::new(format!("{ms:.*}", if ms.abs() < 10.0 { 3 } else { 1 + usize::from(ms.abs() < 100.0) }))
+    let decimals = [10.0, 100.0, 1000.0].into_iter().filter(|&limit| ms.abs() < limit).count();
+    RichText::new(format!("{ms:.decimals$}"))
 }
