@@ -5,14 +5,8 @@ use std::ops::{Deref, DerefMut, Range};
 use glam::{Affine3A, Mat4, Vec4};
 
 use super::{
-    Layout, SceneError, SceneOptions,
-    geometry::Geometry,
-    gloss::{has_mirrors, least_roughness},
-    layout::Instance,
-    materials::Materials,
-    sky::Skies,
-    trace::Traceable,
-    upload::create_buffer,
+    Layout, SceneError, SceneOptions, geometry::Geometry, gloss::least_roughness, layout::Instance,
+    materials::Materials, sky::Skies, trace::Traceable, upload::create_buffer,
 };
 use crate::{
     asset::{Asset, Environment},
@@ -90,7 +84,7 @@ impl Scene {
 
     /// Puts these edits in the place of all earlier ones. It stays the same scene, so views keep their history.
     pub fn set_edits(&mut self, edits: &Edits) -> Result<(), SceneError> {
-        let (shapes, instances, had_mirrors) = (self.shapes.len(), self.instances.len(), has_mirrors(&self.asset));
+        let (shapes, instances, materials) = (self.shapes.len(), self.instances.len(), self.material_revision());
         self.layout.overlay(edits)?;
         if self.shapes.len() > shapes {
             self.geometry = Geometry::new(&self.gpu, &self.layout)?;
@@ -100,8 +94,8 @@ impl Scene {
             self.send_instances(0..self.instances.len());
             self.grow_materials();
         }
-        if !had_mirrors && has_mirrors(&self.asset) {
-            self.traceable.forget_blurred_textures();
+        if self.material_revision() != materials {
+            self.traceable.forget_blurred_textures(&self.layout.asset);
         }
         Ok(())
     }

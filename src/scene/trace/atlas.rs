@@ -48,6 +48,8 @@ pub(in crate::scene) struct Atlas {
     pub texture: wgpu::Texture,
     /// The materials, with their textures' places in the atlas.
     pub materials: wgpu::Buffer,
+    /// It was made for a scene without mirrors.
+    pub is_blurred: bool,
     images: Vec<Placed>,
 }
 
@@ -64,7 +66,8 @@ impl Atlas {
         puffin::profile_function!();
         let (gpu, images) = (&scene.gpu, &scene.asset.images);
         let has_mips = detail == TextureDetail::Coarse;
-        let mut most_side = if has_mips && !has_mirrors(&scene.asset) { BLURRED_IMAGE_SIDE } else { MOST_IMAGE_SIDE };
+        let is_blurred = has_mips && !has_mirrors(&scene.asset);
+        let mut most_side = if is_blurred { BLURRED_IMAGE_SIDE } else { MOST_IMAGE_SIDE };
         let (mips, corners, extent) = loop {
             let mips: Vec<_> = images.iter().map(|image| mip_within(image, most_side)).collect();
             let room = |&(_, size): &(usize, UVec2)| size.with_x(size.x + if has_mips { size.x / 2 } else { 0 });
@@ -92,7 +95,7 @@ impl Atlas {
         let materials: Vec<_> =
             scene.asset.materials.iter().chain([&floor]).map(|each| place(&placed, &scene.asset, each)).collect();
         let materials = create_buffer(gpu, "traced materials", &pack(&materials), wgpu::BufferUsages::empty());
-        Self { texture, materials, images: placed }
+        Self { texture, materials, is_blurred, images: placed }
     }
 
     /// A material as [`Atlas::materials`] holds it.

@@ -14,10 +14,12 @@ pub(super) use trees::PendingTrees;
 
 use super::{
     Illumination, Layout, Scene, SceneError,
+    gloss::has_mirrors,
     materials::{GpuMaterial, has_holes, is_glass, is_layered},
     state::GpuInstance,
 };
 use crate::{
+    asset::Asset,
     cvar::GiMode,
     gpu::GpuStruct,
     graph::{Buffer, Graph, Pass, Texture},
@@ -44,8 +46,9 @@ impl Traceable {
         self.atlases.iter_mut().flatten().map(|atlas| &mut atlas.materials)
     }
 
-    pub fn forget_blurred_textures(&mut self) {
-        self.atlases[TextureDetail::Coarse as usize] = None;
+    /// Drops an atlas that is too blurred for the mirrors that `asset` now has.
+    pub fn forget_blurred_textures(&mut self, asset: &Asset) {
+        self.atlases[TextureDetail::Coarse as usize].take_if(|atlas| atlas.is_blurred && has_mirrors(asset));
     }
 }
 
