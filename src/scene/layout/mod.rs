@@ -1,5 +1,9 @@
 //! Where everything in a scene stands. It needs no GPU.
 
+mod editing;
+mod placing;
+mod playback;
+
 use std::{
     collections::BTreeSet,
     ops::Range,
@@ -21,7 +25,7 @@ use super::{
     trace::PendingTrees,
 };
 use crate::{
-    asset::{Asset, Environment, Material, Node, Pose, Property, Transform, Vertex},
+    asset::{Asset, Environment, Pose, Property, Transform},
     edit::{Edits, Names},
 };
 
@@ -137,7 +141,7 @@ impl Layout {
         puffin::profile_function!();
         let variant = options.variant.as_ref().map(|name| find("variant", name, asset.variants.iter())).transpose()?;
         let playing = match &options.animation {
-            Some(name) => vec![find("animation", name, asset.animations.iter().map(|each| &each.name))?],
+            Some(name) => vec![playback::find_animation(&asset, name)?],
             None => asset.concurrent_animations(),
         };
         let pose = asset.rest_pose();
@@ -217,64 +221,6 @@ impl Layout {
         &self.asset
     }
 
-    /// The index of the animation that plays, or of the first if several do.
-    pub fn animation(&self) -> Option<usize> {
-        self.playing.first().copied()
-    }
-
-    /// Which of the asset's animations a name or an index means.
-    pub fn animation_index(&self, name: &str) -> Result<usize, SceneError> {
-        find("animation", name, self.asset.animations.iter().map(|each| &each.name))
-    }
-
-    /// The indices of the animations that play.
-    pub fn animations(&self) -> &[usize] {
-        &self.playing
-    }
-
-    /// The seconds after which they repeat: those of the longest.
-    pub fn duration(&self) -> f64 {
-        self.playing.iter().map(|&index| f64::from(self.asset.animations[index].duration)).fold(0.0, f64::max)
-    }
-
-    /// Switches to the start of another animation, or to the rest pose.
-    pub fn play(&mut self, animation: Option<usize>) {
-        self.play_together(animation);
-    }
-
-    /// The same for several, on one timeline. Where they share a target, the last wins.
-    pub fn play_together(&mut self, animations: impl IntoIterator<Item = usize>) {
-        self.playing = animations.into_iter().filter(|&index| index < self.asset.animations.len()).collect();
-        (self.pose, self.posed, self.own_light) = (self.asset.rest_pose(), true, OnceLock::new());
-        let channels = self.playing.iter().flat_map(|&index| &self.asset.animations[index].channels);
-        let of_nodes = channels.filter(|channel| !matches!(channel.property, Property::Pointer(_)));
-        self.make_movable(of_nodes.map(|channel| channel.node).collect::<Vec<_>>());
-        self.set_time(0.0);
-        if self.overlay.is_laid() {
-            self.lift_edits();
-            self.own_light();
-            self.lay_edits();
-        }
-    }
-
-    /// Poses the scene at a time of its animations, which repeat.
-    pub fn set_time(&mut self, seconds: f64) {
-        self.time = seconds;
-        let duration = self.duration();
-        let within = if seconds > duration && duration > 0.0 { seconds % duration } else { seconds };
-        for &index in &self.playing {
-            self.asset.animations[index].apply(within as f32, &mut self.pose);
-            self.posed = true;
-        }
-    }
-
-    /// The pose at a time within the animations.
-    pub(super) fn pose_at(&self, seconds: f32) -> Pose {
-        let mut pose = self.pose.clone();
-        self.playing.iter().for_each(|&index| self.asset.animations[index].apply(seconds, &mut pose));
-        pose
-    }
-
     /// Moves a node within its parent, with its meshes, lights, cameras and children.
     pub fn set_transform(&mut self, node: usize, transform: Transform) -> Result<(), SceneError> {
         let Transform { translation, rotation, scale } = transform;
@@ -299,19 +245,6 @@ impl Layout {
             self.own_light.take();
         }
         Ok(())
-    }
-
-    /// The bounds of what a node and its descendants show, in render space. `None` if they show nothing.
-    pub fn bounds_under(&self, node: usize) -> Option<Bounds> {
-        let under = self.nodes_under([node]);
-        let shown = self.instances.iter().filter(|instance| under[instance.node] && !instance.hidden);
-        shown.map(|instance| instance.bounds).reduce(Bounds::union)
-    }
-
-    /// The materials that a node and its descendants draw with.
-    pub fn materials_under(&self, node: usize) -> BTreeSet<usize> {
-        let under = self.nodes_under([node]);
-        self.instances.iter().filter(|instance| under[instance.node]).map(|instance| instance.material).collect()
     }
 
     /// The bounds of all geometry but added lights, in render space. Never empty.
@@ -367,167 +300,5 @@ impl Layout {
             .filter(|(_, emissive)| emissive.max_element() > 0.0)
             .flat_map(|(batch, emissive)| batch.map(move |index| (index, emissive)))
             .filter(|&(index, _)| !self.instances[index].hidden)
-    }
-
-    /// Whether [`Layout::place`] would change anything.
-    pub(super) fn is_stale(&self) -> bool {
-        self.posed || self.moving || self.static_pace.is_waiting()
-    }
-
-    /// Brings shapes and instances to the pose, and returns a range that holds every instance that changed.
-    /// `deformed` is given each deformed shape, its vertices, and where they were unless this is a cut.
-    pub(super) fn place(&mut self, cut: bool, deformed: impl Fn(&Shape, &[Vertex], Option<&[Vec3]>)) -> Range<usize> {
-        puffin::profile_function!();
-        (self.world, self.hidden) = self.edited_pose();
-        let mut moved = self.follow_pointers();
-        for shape in &mut self.shapes {
-            if let Some(node) = shape.deformed_by {
-                let vertices = self.asset.deform(node, shape.source(&self.asset), &self.pose, &self.world);
-                let before = shape.deform(&vertices, cut);
-                deformed(shape, &vertices, before.as_deref());
-                moved |= matches!(shape.deformed, Some((_, true)));
-            }
-        }
-        let all = std::mem::take(&mut self.masked) || cut;
-        let chosen = if all { (0..self.instances.len()).collect() } else { self.movers.clone() };
-        let (mut static_changed, mut fixed_changed) = (false, false);
-        for &index in &chosen {
-            let changed = self.place_instance(index, cut);
-            moved |= changed;
-            static_changed |= changed && !self.instances[index].movable;
-            fixed_changed |= changed && self.instances[index].is_fixed();
-        }
-        if self.static_pace.is_due(static_changed, cut || fixed_changed) {
-            self.static_revision = new_revision();
-        }
-        if fixed_changed {
-            self.tree_revision = new_revision();
-        }
-        if all {
-            self.sort_movers();
-        }
-        self.bound();
-
-        (self.posed, self.moving) = (false, moved && !cut);
-        if moved {
-            self.revision = new_revision();
-        }
-        chosen.first().zip(chosen.last()).map_or(0..0, |(&first, &last)| first..last + 1)
-    }
-
-    /// Brings materials, lights and cameras to the pose. Returns whether that may change a shadow.
-    fn follow_pointers(&mut self) -> bool {
-        if self.applied == self.pose.values {
-            return false;
-        }
-        self.lift_edits();
-        let Asset { pointers, materials, lights, cameras, .. } = &mut self.asset;
-        let changed = pointers.apply(&self.applied, &self.pose.values, (materials, lights, cameras));
-        self.applied.clone_from(&self.pose.values);
-        self.lay_edits();
-        if !changed.is_empty() {
-            self.material_revision = new_revision();
-        }
-        self.changed_materials.extend(&changed);
-        changed.iter().any(|&material| self.fading[material])
-    }
-
-    /// Returns whether it moved, appeared or vanished.
-    fn place_instance(&mut self, index: usize, cut: bool) -> bool {
-        let transform = self.transform_of(&self.instances[index], &self.world);
-        let instance = &mut self.instances[index];
-        let shape = &self.shapes[instance.shape];
-        let before = std::mem::replace(&mut instance.transform, transform);
-        instance.previous = if cut || instance.hidden { transform } else { before };
-        let was_hidden = std::mem::replace(&mut instance.hidden, self.hidden[instance.node]);
-        instance.bounds = if instance.hidden { Bounds::EMPTY } else { shape.bounds.transformed(&transform) };
-        transform != before || instance.hidden != was_hidden
-    }
-
-    /// From an instance's space to render space, with the nodes at `world`.
-    pub(super) fn transform_of(&self, instance: &Instance, world: &[DAffine3]) -> Affine3A {
-        let world = self.asset.drawn_transform(instance.node, self.shapes[instance.shape].source(&self.asset), world);
-        Affine3A::from_mat3_translation(world.matrix3.as_mat3(), (world.translation - self.origin).as_vec3())
-    }
-
-    /// Bounds the fixed instances, and lists the others.
-    fn sort_movers(&mut self) {
-        self.movers = (0..self.instances.len()).filter(|&index| !self.instances[index].is_fixed()).collect();
-        let fixed = self.instances.iter().filter(|instance| instance.is_fixed());
-        self.fixed_bounds = fixed.fold(Bounds::EMPTY, |all, instance| all.union(instance.bounds));
-    }
-
-    fn bound(&mut self) {
-        let movers = self.movers.iter().map(|&index| &self.instances[index]).filter(|each| !self.is_added(each.node));
-        let around = |all: Bounds, instance: &Instance| all.union(instance.bounds);
-        let still = movers.clone().filter(|instance| !instance.movable).fold(self.fixed_bounds, around);
-        (self.static_bounds, self.bounds) = (still, movers.fold(still, around).or_unit());
-    }
-
-    /// For each node, whether it is one of these or a descendant of one.
-    fn nodes_under(&self, nodes: impl IntoIterator<Item = usize>) -> Vec<bool> {
-        let mut own = vec![false; self.asset.nodes.len()];
-        nodes.into_iter().for_each(|node| own[node] = true);
-        self.asset.inherited(own)
-    }
-
-    /// Takes in that edits have moved nodes, hidden or shown some, or changed materials and the light that passes them.
-    pub(super) fn note_edits(&mut self, moved: Vec<usize>, masked: bool, materials: Vec<usize>, passed: bool) {
-        (self.posed, self.masked) = (true, self.masked || masked);
-        let new: Vec<_> = moved.into_iter().filter(|&node| self.loosened.insert(node)).collect();
-        if !new.is_empty() {
-            let under = self.nodes_under(new);
-            for instance in self.instances.iter_mut().filter(|each| under[each.node] && each.is_fixed()) {
-                (instance.loose, self.tree_revision) = (true, new_revision());
-            }
-            self.sort_movers();
-        }
-        if !materials.is_empty() {
-            self.material_revision = new_revision();
-        }
-        self.changed_materials.extend(materials);
-        if passed {
-            [self.revision, self.static_revision, self.tree_revision] = [new_revision(); 3];
-        }
-    }
-
-    /// Adds a node without a parent. Returns its index.
-    pub(super) fn append_node(&mut self, node: Node) -> usize {
-        self.pose.transforms.push(node.transform);
-        self.pose.weights.push(Vec::new());
-        self.pose.hidden.push(node.hidden);
-        self.world.push(node.transform.to_affine());
-        self.hidden.push(node.hidden);
-        self.node_moves.push(true);
-        self.asset.nodes.push(node);
-        self.asset.nodes.len() - 1
-    }
-
-    /// Draws a shape at such a node, with a material of its own that has no textures. Returns the material's index.
-    pub(super) fn append_instance(&mut self, node: usize, shape: usize, material: Material) -> usize {
-        let index = self.instances.len();
-        self.instances.push(Instance::new(node, shape, self.asset.materials.len(), true));
-        self.batches.push(index..index + 1);
-        self.movers.push(index);
-        self.fading.push(false);
-        self.tree_revision = new_revision();
-        self.asset.materials.push(material);
-        self.asset.materials.len() - 1
-    }
-
-    /// Marks what hangs on these nodes. Takes time only if some node is new among those that move.
-    fn make_movable(&mut self, nodes: impl IntoIterator<Item = usize>) {
-        let mut is_new = false;
-        nodes.into_iter().for_each(|node| is_new |= !std::mem::replace(&mut self.node_moves[node], true));
-        if !is_new {
-            return;
-        }
-        self.node_moves = self.asset.inherited(std::mem::take(&mut self.node_moves));
-        for instance in self.instances.iter_mut().filter(|each| self.node_moves[each.node] && !each.movable) {
-            instance.movable = true;
-            [self.static_revision, self.tree_revision] = [new_revision(); 2];
-        }
-        self.sort_movers();
-        self.bound();
     }
 }
