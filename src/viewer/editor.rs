@@ -42,7 +42,11 @@ impl Workbench {
     }
 
     pub(super) fn values(&self, target: &Target) -> Result<Fields, String> {
-        self.scene.values(target).ok_or_else(|| format!("the scene has no {target}"))
+        self.scene.values(target).ok_or_else(|| missing(target))
+    }
+
+    fn node(&self, target: &Target) -> Result<usize, String> {
+        self.scene.node_of(target).ok_or_else(|| missing(target))
     }
 
     /// One step of history, or part of that of a drag.
@@ -121,7 +125,7 @@ impl Workbench {
     }
 
     fn station(&mut self, target: &Target, position: Option<DVec3>, direction: DVec3) -> Outcome {
-        let node = self.scene.node_of(target).ok_or_else(|| format!("the scene has no {target}"))?;
+        let node = self.node(target)?;
         let into_parent = self.scene.world_transform(self.scene.asset().nodes[node].parent).inverse();
         let along = (into_parent.matrix3 * direction).try_normalize().ok_or("that gives no direction")?;
         let rotation = DQuat::from_rotation_y((-along.x).atan2(-along.z))
@@ -221,7 +225,7 @@ impl Workbench {
 
     /// Brings the camera to a node, without turning it, and orbits that from now on.
     pub(super) fn focus(&mut self, target: &Target) -> Outcome {
-        let node = self.scene.node_of(target).ok_or_else(|| format!("the scene has no {target}"))?;
+        let node = self.node(target)?;
         let (centre, radius) = match self.scene.bounds_under(node) {
             Some(bounds) => (self.scene.origin() + bounds.centre().as_dvec3(), Some(f64::from(bounds.radius()))),
             None => (self.scene.world_transform(Some(node)).translation, None),
@@ -233,6 +237,10 @@ impl Workbench {
         self.reset_history();
         Ok(String::new())
     }
+}
+
+fn missing(target: &Target) -> String {
+    format!("the scene has no {target}")
 }
 
 fn two_digits(number: f64) -> f64 {

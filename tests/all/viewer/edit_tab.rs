@@ -13,7 +13,7 @@ use wgpu_ssgi::{
 };
 
 use super::{
-    cornell, frame, open_file,
+    assert_shown_as_rendered, cornell, frame, open_file,
     panels::{Window, click, open, press, render, wait_for},
     run, settle, start,
 };
@@ -97,11 +97,7 @@ fn a_lamp_is_added_and_moved_a_wall_recoloured_a_step_undone_and_the_saved_file_
     run(bench, "save");
     let output = ssgi(folder.path(), &["render", "lit.toml", "-o", "file.png", "--frames", &FRAMES.to_string()]);
     assert!(output.status.success(), "{output:?}");
-    let [shown, file] =
-        ["shown.png", "file.png"].map(|name| image::open(folder.path().join(name)).unwrap().into_rgb8());
-    assert_eq!(shown.dimensions(), file.dimensions());
-    let differing = shown.iter().zip(file.iter()).filter(|(a, b)| a.abs_diff(**b) > 2).count();
-    assert!(differing < shown.len() / 100, "{differing} values differ");
+    let file = assert_shown_as_rendered(folder.path(), "file.png");
     let [red, _, blue] = file.get_pixel(10, 16).0;
     assert!(blue > red, "the wall is {red} red and {blue} blue");
 }

@@ -115,3 +115,13 @@ fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
         std::thread::sleep(Duration::from_millis(10));
     }
 }
+
+/// Compares a rendered picture with the screenshot `shown.png` beside it, and returns the former.
+#[track_caller]
+fn assert_shown_as_rendered(folder: &std::path::Path, name: &str) -> image::RgbImage {
+    let [shown, rendered] = ["shown.png", name].map(|name| image::open(folder.join(name)).unwrap().into_rgb8());
+    assert_eq!(shown.dimensions(), rendered.dimensions());
+    let differing = shown.iter().zip(rendered.iter()).filter(|(a, b)| a.abs_diff(**b) > 2).count();
+    assert!(differing < shown.len() / 100, "{differing} values differ");
+    rendered
+}

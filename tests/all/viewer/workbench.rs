@@ -145,11 +145,7 @@ fn the_copied_command_line_renders_the_same_picture() {
     let output =
         ssgi(folder.path(), &arguments.iter().map(String::as_str).chain(["--frames", "1"]).collect::<Vec<_>>());
     assert!(output.status.success(), "{output:?}");
-    let [shown, rendered] =
-        ["shown.png", "view.png"].map(|name| image::open(folder.path().join(name)).unwrap().into_rgb8());
-    assert_eq!(shown.dimensions(), rendered.dimensions());
-    let differing = shown.iter().zip(rendered.iter()).filter(|(a, b)| a.abs_diff(**b) > 2).count();
-    assert!(differing < shown.len() / 100, "{differing} values differ");
+    super::assert_shown_as_rendered(folder.path(), "view.png");
 }
 
 #[test]
