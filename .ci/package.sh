@@ -9,12 +9,12 @@ outside=$(mktemp -d)
 trap 'rm -rf "$outside"' EXIT
 cd "$root"
 
-tree=$(cargo tree --locked --no-default-features --edges normal --prefix none)
+tree=$(cargo tree --locked --no-default-features --features wgpu-27,world --edges normal --prefix none)
 if grep -E '^(winit|egui|gltf|clap) ' <<<"$tree"; then
     echo "error: the featureless library depends on the crates above" >&2
     exit 1
 fi
-cargo build --locked --no-default-features --lib
+cargo build --locked --no-default-features --features wgpu-27 --lib
 
 cargo package --locked --no-verify --allow-dirty
 package=$(head -n 1 <<<"$tree" | sed -E 's/^([^ ]+) v([^ ]+).*/\1-\2/')
@@ -33,7 +33,7 @@ edition = "2024"
 
 [dependencies]
 pollster = "1"
-wgpu-ssgi = { path = "../$package", default-features = false }
+wgpu-ssgi = { path = "../$package", default-features = false, features = ["wgpu-27", "world"] }
 
 $(sed -n '/^\[profile\.dev\]/,$p' "$root/Cargo.toml")
 TOML

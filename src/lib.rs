@@ -6,7 +6,16 @@
 //! A module imports only from those declared above it. Without default features the crate is the render graph and
 //! the screen-space GI alone.
 
-pub use {glam, wgpu};
+#[cfg(any(all(feature = "wgpu-27", feature = "wgpu-30"), not(any(feature = "wgpu-27", feature = "wgpu-30"))))]
+compile_error!("turn on one of the features `wgpu-27` and `wgpu-30`; the default feature `app` includes `wgpu-27`");
+
+pub use glam;
+#[cfg(feature = "wgpu-27")]
+pub use wgpu;
+#[cfg(all(feature = "wgpu-30", not(feature = "wgpu-27")))]
+pub extern crate wgpu30 as wgpu;
+
+mod task;
 
 pub mod cvar;
 

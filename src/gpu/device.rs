@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::version;
+
 /// Why the GPU cannot be used.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum GpuError {
@@ -53,7 +55,7 @@ impl Gpu {
 
     /// An instance that honours wgpu's environment variables, such as `WGPU_BACKEND`.
     pub fn instance() -> wgpu::Instance {
-        wgpu::Instance::new(&wgpu::InstanceDescriptor::from_env_or_default())
+        version::instance()
     }
 
     /// Opens a device that can present to `surface`.
@@ -62,7 +64,7 @@ impl Gpu {
         surface: Option<&wgpu::Surface<'_>>,
         options: &GpuOptions,
     ) -> Result<Self, GpuError> {
-        let mut adapters = instance.enumerate_adapters(wgpu::Backends::all());
+        let mut adapters = version::adapters(instance);
         adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
         let adapter = choose(adapters, options.adapter.as_deref())?;
         let timing = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES;

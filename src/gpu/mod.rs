@@ -10,6 +10,7 @@ mod reflect;
 mod shaders;
 mod timer;
 mod upload;
+mod version;
 mod wording;
 
 pub use device::{Gpu, GpuError, GpuOptions};
@@ -23,3 +24,4 @@ pub use shaders::{ShaderError, Shaders};
 pub(crate) use timer::Timer;
 pub use timer::{FrameTiming, PassTiming};
 pub(crate) use upload::Uploader;
+pub(crate) use version::{MipFilter, given};

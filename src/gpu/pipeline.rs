@@ -5,7 +5,7 @@ use std::{borrow::Cow, sync::Arc};
 use foldhash::HashMap;
 use glam::UVec3;
 
-use super::{Binding, Linked, ShaderError, Shaders};
+use super::{Binding, Linked, ShaderError, Shaders, given, version};
 
 /// The fixed-function state of a raster pipeline.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -98,19 +98,13 @@ fn build_all(
     keys: std::collections::HashSet<&PipelineKey>,
 ) -> Result<Vec<(PipelineKey, Arc<Pipeline>)>, ShaderError> {
     puffin::profile_function!();
-    std::thread::scope(|scope| {
-        let build = |key: &PipelineKey| {
-            let linked = shaders.link(&key.shader, &key.features)?;
-            let pipeline =
-                create(device, key, linked).map_err(|cause| ShaderError { shader: key.shader.to_string(), cause })?;
-            Ok((key.clone(), Arc::new(pipeline)))
-        };
-        let threads: Vec<_> = keys.into_iter().map(|key| scope.spawn(move || build(key))).collect();
-        threads
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    })
+    let built = crate::task::side_by_side(keys, |key| {
+        let linked = shaders.link(&key.shader, &key.features)?;
+        let pipeline =
+            create(device, key, linked).map_err(|cause| ShaderError { shader: key.shader.to_string(), cause })?;
+        Ok((key.clone(), Arc::new(pipeline)))
+    });
+    built.into_iter().collect()
 }
 
 fn create(device: &wgpu::Device, key: &PipelineKey, linked: Linked) -> Result<Pipeline, String> {
@@ -121,7 +115,7 @@ fn create(device: &wgpu::Device, key: &PipelineKey, linked: Linked) -> Result<Pi
     let has_fragment = entry_point(wgpu::naga::ShaderStage::Fragment).is_some();
 
     let source = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Naga(Cow::Owned(module)) };
-    let checks = wgpu::ShaderRuntimeChecks { bounds_checks: true, force_loop_bounding: !is_built_in };
+    let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: !is_built_in, ..Default::default() };
     // SAFETY: memory accesses stay checked. What goes is the counter that wgpu adds to every loop in case it never
     // ends, and only from the built-in shaders, whose loops all do.
     let module = unsafe { device.create_shader_module_trusted(source, checks) };
@@ -131,8 +125,8 @@ fn create(device: &wgpu::Device, key: &PipelineKey, linked: Linked) -> Result<Pi
     let draw_layout = key.raster.as_ref().and_then(|raster| raster.draw_layout.as_ref());
     let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label,
-        bind_group_layouts: &[Some(&layout), draw_layout].into_iter().flatten().collect::<Vec<_>>(),
-        push_constant_ranges: &[],
+        bind_group_layouts: &[Some(&layout), draw_layout].into_iter().flatten().map(given).collect::<Vec<_>>(),
+        ..Default::default()
     });
     let options =
         wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory: !is_built_in, ..Default::default() };
@@ -149,27 +143,26 @@ fn create(device: &wgpu::Device, key: &PipelineKey, linked: Linked) -> Result<Pi
                 cache: None,
             }),
         },
-        Some(raster) => Program::Raster(device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label,
-            layout: Some(&pipeline_layout),
-            vertex: wgpu::VertexState {
+        Some(raster) => {
+            let buffers = raster.vertex.clone().map(given);
+            let vertex = wgpu::VertexState {
                 module: &module,
                 entry_point: None,
                 compilation_options: options.clone(),
-                buffers: raster.vertex.as_slice(),
-            },
-            fragment: has_fragment.then_some(wgpu::FragmentState {
-                module: &module,
-                entry_point: None,
-                compilation_options: options,
-                targets: &raster.colors,
-            }),
-            primitive: raster.primitive,
-            depth_stencil: raster.depth.clone(),
-            multisample: Default::default(),
-            multiview: None,
-            cache: None,
-        })),
+                buffers: buffers.as_slice(),
+            };
+            Program::Raster(device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                fragment: has_fragment.then_some(wgpu::FragmentState {
+                    module: &module,
+                    entry_point: None,
+                    compilation_options: options,
+                    targets: &raster.colors,
+                }),
+                primitive: raster.primitive,
+                depth_stencil: raster.depth.clone(),
+                ..version::render_pipeline(label, &pipeline_layout, vertex)
+            }))
+        }
     };
     Ok(Pipeline { program, layout, bindings })
 }

@@ -5,6 +5,8 @@ use std::sync::{Arc, OnceLock};
 use glam::{UVec2, Vec4};
 use wgpu::TextureFormat;
 
+use super::version;
+
 /// A texture on its way to the CPU.
 #[derive(Debug)]
 pub struct Readback {
@@ -63,7 +65,7 @@ impl Readback {
         let pitch = self.row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
         let mut bytes = Vec::with_capacity(self.row_bytes * self.size.y as usize);
         for (buffer, _) in &self.bands {
-            buffer.get_mapped_range(..).chunks(pitch).for_each(|row| bytes.extend_from_slice(&row[..self.row_bytes]));
+            version::mapped(buffer)?.chunks(pitch).for_each(|row| bytes.extend_from_slice(&row[..self.row_bytes]));
         }
         Some(Pixels { size: self.size, format: self.format, bytes })
     }

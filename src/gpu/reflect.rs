@@ -2,7 +2,7 @@
 
 use wgpu::naga::{self, AddressSpace, ImageClass, ScalarKind, TypeInner, valid::ModuleInfo};
 
-use super::{FieldInfo, Scalar, locate::Fault, numbering, wording};
+use super::{FieldInfo, MipFilter, Scalar, locate::Fault, numbering, wording};
 
 /// The samplers that every shader can name, and that no pass needs to bind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ impl SamplerKind {
             address_mode_u: if self == Self::Panorama { wgpu::AddressMode::Repeat } else { Default::default() },
             mag_filter: filter,
             min_filter: filter,
-            mipmap_filter: filter,
+            mipmap_filter: if self == Self::Point { MipFilter::Nearest } else { MipFilter::Linear },
             compare: (self == Self::Shadow).then_some(wgpu::CompareFunction::GreaterEqual),
             ..Default::default()
         })

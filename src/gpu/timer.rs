@@ -6,6 +6,8 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use super::version;
+
 /// Timings that nobody takes are dropped, oldest first, beyond this many frames.
 const MOST_WAITING: usize = 256;
 
@@ -153,10 +155,8 @@ impl Timer {
         // A frame whose encoder was dropped never signals, and has let go of its half of the signal.
         let over = |frame: &mut InFlight| frame.mapped.get().is_some() || Arc::strong_count(&frame.mapped) == 1;
         while let Some(InFlight { slot, passes, stamps, tick_ms, mapped }) = self.in_flight.pop_front_if(over) {
-            if mapped.get() != Some(&true) {
-                continue;
-            }
-            let ticks: Vec<u64> = bytemuck::pod_collect_to_vec(&slot.readable.get_mapped_range(..));
+            let bytes = mapped.get().filter(|&&mapped| mapped).and_then(|_| version::mapped(&slot.readable));
+            let Some(ticks) = bytes.map(|bytes| bytemuck::pod_collect_to_vec::<_, u64>(&bytes)) else { continue };
             let pairs: Vec<_> = stamps.iter().map(|pair| pair.map(|query| ticks[query as usize])).collect();
             let timing = FrameTiming::from_ticks(passes, &pairs, tick_ms);
             slot.readable.unmap();

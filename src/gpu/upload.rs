@@ -5,6 +5,8 @@
 
 use std::sync::mpsc;
 
+use super::version;
+
 const LEAST_CAPACITY: u64 = 1 << 16;
 /// A buffer this many times larger than a frame needs is replaced, so that one heavy frame holds no memory for good.
 const MOST_SLACK: u64 = 64;
@@ -38,7 +40,7 @@ impl Uploader {
 
         let recycled = self.recycle.1.try_iter().find(|staging| staging.size() == target.size());
         let staging = recycled.unwrap_or_else(|| create(target.size(), Usage::MAP_WRITE | Usage::COPY_SRC, true));
-        staging.get_mapped_range_mut(..length).copy_from_slice(bytes);
+        version::write_mapped(&staging, bytes);
         staging.unmap();
         encoder.copy_buffer_to_buffer(&staging, 0, target, 0, length);
         let (sender, returning) = (self.recycle.0.clone(), staging.clone());

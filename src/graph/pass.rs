@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{UVec2, UVec3};
 
 use super::{Buffer, Graph, Name, Resource, Texture};
-use crate::gpu::{GpuStruct, PipelineKey, RasterState};
+use crate::gpu::{GpuStruct, PipelineKey, RasterState, given};
 
 /// Room for this many spares most passes from growing their list.
 const USUAL_BINDINGS: usize = 16;
@@ -228,8 +228,8 @@ impl Pass<'_, '_, RasterPass> {
                     .collect(),
                 depth: formats().find(|format| format.has_depth_aspect()).map(|format| wgpu::DepthStencilState {
                     format,
-                    depth_write_enabled: !variant.keeps_depth,
-                    depth_compare: wgpu::CompareFunction::GreaterEqual,
+                    depth_write_enabled: given(!variant.keeps_depth),
+                    depth_compare: given(wgpu::CompareFunction::GreaterEqual),
                     stencil: Default::default(),
                     bias: Default::default(),
                 }),

@@ -125,7 +125,7 @@ fn begin_raster<'e>(
             beginning_of_pass_write_index: Some(first),
             end_of_pass_write_index: Some(first + 1),
         }),
-        occlusion_query_set: None,
+        ..Default::default()
     })
 }
 

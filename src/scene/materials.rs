@@ -251,7 +251,7 @@ fn create_sampler(gpu: &Gpu, sampler: Sampler) -> wgpu::Sampler {
         address_mode_v,
         mag_filter: if sampler.nearest { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
         min_filter: wgpu::FilterMode::Linear,
-        mipmap_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: crate::gpu::MipFilter::Linear,
         anisotropy_clamp: if anisotropic { 16 } else { 1 },
         ..Default::default()
     })

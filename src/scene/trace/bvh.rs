@@ -78,12 +78,9 @@ impl Bvh {
         puffin::profile_function!();
         let write = |start: u32, tree: &Tree| {
             let offset = u64::from(start) * size_of::<Row>() as u64;
-            let size = wgpu::BufferSize::new((tree.row_count(start) * size_of::<Row>()) as u64);
-            if let Some(mut staged) =
-                size.and_then(|size| scene.gpu.queue.write_buffer_with(&self.buffer, offset, size))
-            {
-                tree.write_rows(start, &mut staged);
-            }
+            let mut rows = vec![0; tree.row_count(start) * size_of::<Row>()];
+            tree.write_rows(start, &mut rows);
+            scene.gpu.queue.write_buffer(&self.buffer, offset, &rows);
         };
         self.deformed.par_iter_mut().for_each(|(shape, start, tree)| {
             tree.follow(&scene.shapes[*shape]);
