@@ -2,13 +2,12 @@
 
 /// A result that is being worked out.
 #[derive(Debug)]
-#[cfg(feature = "world")]
 pub(crate) struct Task<T>(
     #[cfg(not(target_family = "wasm"))] std::thread::JoinHandle<T>,
     #[cfg(target_family = "wasm")] T,
 );
 
-#[cfg(all(feature = "world", not(target_family = "wasm")))]
+#[cfg(not(target_family = "wasm"))]
 impl<T: Send + 'static> Task<T> {
     pub fn spawn(work: impl FnOnce() -> T + Send + 'static) -> Self {
         Self(std::thread::spawn(work))
@@ -23,7 +22,7 @@ impl<T: Send + 'static> Task<T> {
     }
 }
 
-#[cfg(all(feature = "world", target_family = "wasm"))]
+#[cfg(target_family = "wasm")]
 impl<T> Task<T> {
     pub fn spawn(work: impl FnOnce() -> T) -> Self {
         Self(work())

@@ -14,8 +14,8 @@ struct Varyings {
 }
 
 @vertex
-fn vertex_main(input: VertexInput) -> Varyings {
-    let drawn = draw_vertex(input);
+fn vertex_main(input: VertexInput, @builtin(instance_index) item: u32) -> Varyings {
+    let drawn = draw_vertex(input, item);
     @if(holes) return Varyings(drawn.clip, drawn.vertex.attributes.uv, drawn.vertex.attributes.color, drawn.material);
     @if(!holes) return Varyings(drawn.clip);
 }

@@ -77,10 +77,11 @@ fn main(
         radiance += shadowed_light(light, surface, position, flat_normal, to_eye);
     }
     @if(tiled) {
+        // Lamps come first: FXC allows no barrier after a loop whose length varies among threads.
+        radiance += tile_lamps(thread, tile.xy, depth, surface, position, flat_normal, to_eye);
         for (var sun = 0u; sun < lighting.sun_count && !is_sky(depth); sun++) {
             radiance += sun_light(sun, surface, position, flat_normal, to_eye);
         }
-        radiance += tile_lamps(thread, tile.xy, depth, surface, position, flat_normal, to_eye);
     }
     if is_sky(depth) {
         radiance = behind_scene(id.xy, -to_eye, sky_radiance(-to_eye, 0.0) + sun_in_view(-to_eye));

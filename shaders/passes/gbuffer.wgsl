@@ -52,8 +52,8 @@ fn albedo_alpha(input: Varyings, reflects: bool) -> f32 {
 }
 
 @vertex
-fn vertex_main(input: VertexInput) -> Varyings {
-    return surface_varyings(input);
+fn vertex_main(input: VertexInput, @builtin(instance_index) item: u32) -> Varyings {
+    return surface_varyings(input, item);
 }
 
 @fragment

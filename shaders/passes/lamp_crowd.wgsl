@@ -37,8 +37,10 @@ fn sort_hand(thread: u32, start: u32) -> vec2u {
     var uneven: vec4u;
     var even: vec4u;
     for (var word = 0u; word < HAND_WORDS; word++) {
-        uneven[word] = atomicLoad(&uneven_bits[word]);
-        even[word] = atomicLoad(&passing_bits[word]) & ~uneven[word];
+        // FXC refuses `uneven[word] =` here, inside loops that it cannot unroll.
+        let is_word = vec4u(word) == vec4u(0u, 1u, 2u, 3u);
+        uneven = select(uneven, vec4u(atomicLoad(&uneven_bits[word])), is_word);
+        even = select(even, vec4u(atomicLoad(&passing_bits[word])) & ~uneven, is_word);
     }
     if thread < HAND {
         if has_bit(even, thread) {

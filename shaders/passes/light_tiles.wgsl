@@ -61,13 +61,21 @@ fn reaching_before(thread: u32) -> u32 {
     return sum;
 }
 
-// Fills `reaching` from the lamps that start at `first`, and returns how many it holds.
+// Fills `reaching` from the lamps that start at `first`, and returns how many it holds. It has one `return`, or FXC
+// would take the count for one that varies among threads.
 fn cull_batch(thread: u32, tile: vec2u, first: u32) -> u32 {
+    var count = lighting.light_count - lighting.sun_count;
     // The probes of a crowd find the lamps that are out of range too, and one hand costs them less than culling does.
-    @if(crowded) if lighting.light_count - lighting.sun_count <= HAND {
+    @if(crowded) if count <= HAND {
         reaching[thread] = thread;
-        return lighting.light_count - lighting.sun_count;
+    } else {
+        count = keep_reaching(thread, tile, first);
     }
+    @if(!crowded) count = keep_reaching(thread, tile, first);
+    return count;
+}
+
+fn keep_reaching(thread: u32, tile: vec2u, first: u32) -> u32 {
     if thread < BATCH_WORDS {
         atomicStore(&reaching_bits[thread], 0u);
     }

@@ -27,8 +27,8 @@ struct Varyings {
     @if(glass) @location(7) @interpolate(flat) scale: f32,
 }
 
-fn surface_varyings(input: VertexInput) -> Varyings {
-    let drawn = draw_vertex(input);
+fn surface_varyings(input: VertexInput, item: u32) -> Varyings {
+    let drawn = draw_vertex(input, item);
     let point = drawn.vertex.attributes;
     let now = (raster.clip_from_world * vec4f(drawn.vertex.position, 1.0)).xyw;
     let before = (raster.previous_clip_from_world * vec4f(drawn.vertex.previous, 1.0)).xyw;

@@ -22,10 +22,10 @@ struct Varyings {
 }
 
 @vertex
-fn vertex_main(input: VertexInput) -> Varyings {
-    let drawn = draw_vertex(input);
+fn vertex_main(input: VertexInput, @builtin(instance_index) item: u32) -> Varyings {
+    let drawn = draw_vertex(input, item);
     let point = drawn.vertex.attributes;
-    let view = draw_items[input.item].y;
+    let view = draw_items[item].y;
     return Varyings(
         drawn.clip,
         point.normal,

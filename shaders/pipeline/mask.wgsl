@@ -18,9 +18,9 @@ struct Varyings {
 }
 
 @vertex
-fn vertex_main(input: VertexInput) -> Varyings {
-    let drawn = draw_vertex(input);
-    let tag = node_tags[instances[draw_items[input.item].x].node];
+fn vertex_main(input: VertexInput, @builtin(instance_index) item: u32) -> Varyings {
+    let drawn = draw_vertex(input, item);
+    let tag = node_tags[instances[draw_items[item].x].node];
     return Varyings(drawn.clip, drawn.vertex.attributes.uv, drawn.vertex.attributes.color, drawn.material, tag);
 }
 

@@ -7,7 +7,6 @@ var<storage> draw_items: array<vec2u>;
 var<storage> draw_views: array<mat4x4f>;
 
 struct VertexInput {
-    @builtin(instance_index) item: u32,
     @location(0) first: vec4u,
     @location(1) second: vec4u,
     @location(2) third: vec4u,
@@ -21,8 +20,9 @@ struct Drawn {
     scale: f32,
 }
 
-fn draw_vertex(input: VertexInput) -> Drawn {
-    let item = draw_items[input.item];
+// `index` is the entry point's own `instance_index` argument. In a struct, Direct3D would count it from 0 in each draw.
+fn draw_vertex(input: VertexInput, index: u32) -> Drawn {
+    let item = draw_items[index];
     let vertex = place_vertex(item.x, input.first, input.second, input.third);
     let rows = instances[item.x].transform;
     let scale = (length(rows[0].xyz) + length(rows[1].xyz) + length(rows[2].xyz)) / 3.0;

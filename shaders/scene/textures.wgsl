@@ -44,6 +44,8 @@ fn bound_texel(binding: u32, uv: vec2f, steps: mat2x2f) -> vec4f {
         @if(more_maps) case 7u { return textureSampleGrad(map_7, sampler_7, uv, steps[0], steps[1]); }
         @if(more_maps) case 8u { return textureSampleGrad(map_8, sampler_8, uv, steps[0], steps[1]); }
         @if(more_maps) case 9u { return textureSampleGrad(map_9, sampler_9, uv, steps[0], steps[1]); }
-        default { return vec4f(1.0); }
+        // FXC does not count a return in a switch that has only a default.
+        default {}
     }
+    return vec4f(1.0);
 }

@@ -26,7 +26,7 @@ pub fn run(arguments: &StageArguments) -> Result<(), Failure> {
 
     let mut pictures = Vec::new();
     for view in &mut views {
-        let rendered = stage.offscreen.frame(&mut stage.scene, view)?;
+        let rendered = stage.offscreen.sample(&mut stage.scene, view)?;
         pictures.push(stage.offscreen.read(&rendered.picture)?);
     }
     stage.inputs.output(&path)?.write_png(&two_by_two(&pictures))?;

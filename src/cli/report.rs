@@ -1,13 +1,18 @@
 //! What the program prints.
 
-use std::{fmt::Display, io::Write};
+use std::{
+    fmt::Display,
+    io::Write,
+    sync::{LazyLock, Mutex, PoisonError},
+    time::Duration,
+};
 
 use glam::UVec2;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Failure;
 use crate::{
-    gpu::Gpu,
+    gpu::{BuildProgress, Gpu},
     scene::{Illumination, Scene},
 };
 
@@ -68,11 +73,28 @@ pub fn scene(gpu: &Gpu, size: UVec2, scene: &Scene, illumination: &Illumination)
     ));
 }
 
+/// Keeps bars that show at the same time apart.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Shows on stderr, if that is a terminal, how many shaders are built.
+pub fn shader_progress(progress: BuildProgress) {
+    static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+    let mut bar = BAR.lock().unwrap_or_else(PoisonError::into_inner);
+    if progress.built == progress.total {
+        *bar = None;
+    } else {
+        let bar = bar.get_or_insert_with(|| BARS.add(ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear)));
+        bar.set_message(progress.to_string());
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+}
+
 /// A progress bar on stderr, if that is a terminal. The closure takes the share that is done.
 pub fn progress(message: &'static str) -> impl FnMut(f64) {
     const STEPS: u64 = 1000;
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}% ({eta} left)")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
     let bar = ProgressBar::new(STEPS).with_style(style).with_message(message).with_finish(ProgressFinish::AndClear);
+    let bar = BARS.add(bar);
     move |share| bar.set_position((share * STEPS as f64) as u64)
 }

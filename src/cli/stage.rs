@@ -51,6 +51,7 @@ impl Stage {
         gpu.check()?;
         let camera = arguments.camera(&scene)?;
         let mut offscreen = Offscreen::new(&gpu);
+        offscreen.renderer.pipelines().watch(report::shader_progress);
         arguments.configure(&mut offscreen.renderer)?;
         if let Some(error) = offscreen.renderer.reload_pipelines().into_iter().next() {
             return Err(error.into());

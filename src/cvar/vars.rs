@@ -101,7 +101,7 @@ cvars! {
     /// How far a world ray's light is shared where it is noisiest, as a share of the view's height. It stays within 4
     /// to 8 GI pixels.
     WORLD_RADIUS "hybrid.radius": f32 [Float 0.001 to 0.25] = |_| 0.035;
-    /// Splits each sample per pixel of `reference` over this many frames, to keep frames short.
+    /// Splits each sample per pixel of `reference` over at least this many frames. A slow GPU gets more by itself.
     REFERENCE_SLICES "reference.slices": u32 [Int 1 to 1024] as "frames" = |_| 1;
     /// Has `reference` trace direct light alone, which is what `off` should show.
     REFERENCE_DIRECT_ONLY "reference.direct_only": bool = |_| false;

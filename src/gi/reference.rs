@@ -7,7 +7,7 @@ use super::WorldInputs;
 use crate::{
     cvar::{Settings, vars},
     frame::FrameView,
-    graph::{Buffer, Graph, Look, Pass, Texture, TextureDesc},
+    graph::{Buffer, Graph, Look, Pass, Rows, Texture, TextureDesc},
 };
 
 /// The pixels that one workgroup starts on.
@@ -15,41 +15,34 @@ const BLOCK: UVec2 = UVec2::new(8, 4);
 /// About as many threads as the largest GPUs run at once. Beyond that, each thread takes several pixels in turn.
 const BUSY_THREADS: u32 = 131_072;
 const MOST_BLOCKS: u32 = 8;
-/// No frame traces more paths than this, so that no driver takes it for a hang.
-const MOST_PATHS: u32 = 1 << 21;
+const TRACE: &str = "gi/reference/trace";
 
 crate::gpu_struct! {
     struct Params {
         samples: u32,
         seed: u32,
-        slice: u32,
-        slices: u32,
+        first_row: u32,
+        row_step: u32,
         blocks: u32,
         direct_only: u32,
     }
 }
 
-/// The frames that one sample per pixel takes.
-pub fn slices(size: UVec2, settings: &Settings) -> u32 {
-    settings.get(vars::REFERENCE_SLICES).max(size.element_product().div_ceil(MOST_PATHS))
-}
-
-/// Adds a sample to each pixel of one slice, and returns the means. The view's frame number counts the slices so far.
+/// Adds a sample to each pixel of the rows that the view's [`Sweep`](crate::graph::Sweep) has time for, and returns the
+/// means.
 pub fn reference(graph: &mut Graph, view: &FrameView, world: &WorldInputs, settings: &Settings) -> Texture {
     graph.gi(|graph| {
-        let (size, frame) = (view.info.size, view.info.frame);
-        let slices = slices(size, settings);
-        let blocks = (size.element_product() / slices / BUSY_THREADS).clamp(1, MOST_BLOCKS);
+        let size = view.info.size;
+        let (row_paths, slices) = (size.x * BLOCK.y, settings.get(vars::REFERENCE_SLICES));
+        let Rows { samples, first, step, count } = graph.sweep(TRACE, size.y.div_ceil(BLOCK.y), row_paths, slices);
+        let blocks = (count * row_paths / BUSY_THREADS).clamp(1, MOST_BLOCKS);
         let seed = settings.get(vars::REFERENCE_SEED) << 24;
         let direct_only = settings.get(vars::REFERENCE_DIRECT_ONLY).into();
         let means = graph.kept_buffer("reference/means", 16 * size.as_u64vec2().element_product()).resource;
         let rays = graph.kept_texture("reference.rays", TextureDesc::new(size, TextureFormat::R32Float), 0).resource;
         graph
-            .compute("gi/reference/trace")
-            .uniform(
-                "params",
-                Params { samples: frame / slices, seed, slice: frame % slices, slices, blocks, direct_only },
-            )
+            .compute(TRACE)
+            .uniform("params", Params { samples, seed, first_row: first, row_step: step, blocks, direct_only })
             .with(|pass| view.bind(pass))
             .with(|pass| world.bind(pass))
             .with(|pass| {
@@ -57,10 +50,7 @@ pub fn reference(graph: &mut Graph, view: &FrameView, world: &WorldInputs, setti
             })
             .modify("means", means)
             .write("ray_counts", rays)
-            .dispatch(UVec2::new(
-                size.x.div_ceil(BLOCK.x * blocks) * BLOCK.element_product(),
-                size.y.div_ceil(BLOCK.y * slices),
-            ));
+            .dispatch(UVec2::new(size.x.div_ceil(BLOCK.x * blocks) * BLOCK.element_product(), count));
         graph.expose("reference.rays", rays, Look::Color);
         resolve_means(graph, "reference", means, size)
     })

@@ -1,11 +1,17 @@
 //! Builds each shader variant's pipeline once.
 
-use std::{borrow::Cow, sync::Arc};
+use std::{
+    borrow::Cow,
+    collections::HashSet,
+    fmt,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use foldhash::HashMap;
 use glam::UVec3;
 
 use super::{Binding, Linked, ShaderError, Shaders, given, version};
+use crate::task::{Task, side_by_side};
 
 /// The fixed-function state of a raster pipeline.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -41,39 +47,80 @@ pub(crate) struct Pipeline {
     pub bindings: Vec<Binding>,
 }
 
+/// How many of the pipelines that a frame lacks are built.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BuildProgress {
+    pub built: usize,
+    pub total: usize,
+}
+
+impl fmt::Display for BuildProgress {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "building shaders: {} of {}", self.built, self.total)
+    }
+}
+
+type Outcome = (PipelineKey, Result<Arc<Pipeline>, ShaderError>);
+
+/// What building needs, on any thread.
+#[derive(Clone, Debug)]
+struct Builder {
+    device: wgpu::Device,
+    shaders: Arc<Shaders>,
+    progress: Arc<Mutex<BuildProgress>>,
+    watcher: fn(BuildProgress),
+}
+
 /// The pipelines built so far, and the sources they come from.
 #[derive(Debug)]
 pub struct Pipelines {
-    device: wgpu::Device,
-    shaders: Shaders,
+    builder: Builder,
     built: HashMap<PipelineKey, Arc<Pipeline>>,
+    in_background: bool,
+    building: Option<Task<Vec<Outcome>>>,
+    /// The variants that failed in the background. A frame that needs one builds it again, for the error.
+    failed: HashSet<PipelineKey>,
 }
 
 impl Pipelines {
     pub(crate) fn new(device: &wgpu::Device) -> Self {
-        Self { device: device.clone(), shaders: Shaders::default(), built: HashMap::default() }
+        let builder =
+            Builder { device: device.clone(), shaders: Arc::default(), progress: Arc::default(), watcher: |_| {} };
+        Self { builder, built: HashMap::default(), in_background: false, building: None, failed: HashSet::new() }
+    }
+
+    /// Calls `watcher`, from any thread, when pipelines begin to be built and as each one is done.
+    pub fn watch(&mut self, watcher: fn(BuildProgress)) {
+        self.builder.watcher = watcher;
+    }
+
+    /// From now on a frame does not wait for pipelines that it lacks, but fails with
+    /// [`Building`](crate::graph::GraphError::Building) until they are there.
+    pub fn build_in_background(&mut self) {
+        self.in_background = true;
     }
 
     /// Takes sources from `shaders` from now on, and rebuilds every pipeline. Added sources stay. If one fails,
     /// nothing changes.
     pub fn set_shaders(&mut self, mut shaders: Shaders) -> Result<(), ShaderError> {
-        shaders.inherit(&self.shaders);
-        self.built = build_all(&self.device, &shaders, self.built.keys().collect())?.into_iter().collect();
-        self.shaders = shaders;
+        shaders.inherit(self.shaders());
+        let builder = Builder { shaders: shaders.into(), ..self.builder.clone() };
+        self.built = builder.build_now(self.built.keys().cloned().collect())?;
+        self.builder = builder;
         Ok(())
     }
 
     /// Adds a shader source for passes to name.
     pub fn add_shader(&mut self, path: &str, source: impl Into<String>) {
-        self.shaders.add(path, source);
+        self.shaders().add(path, source);
         self.built.retain(|key, _| key.shader != path);
     }
 
     /// Adds a source that came from `file`, and links it now, so that its errors come before any frame.
     pub fn add_shader_file(&mut self, path: &str, file: String, source: String) -> Result<Linked, ShaderError> {
-        self.shaders.add_file(path, file, source);
+        self.shaders().add_file(path, file, source);
         self.built.retain(|key, _| key.shader != path);
-        self.shaders.link(path, &[])
+        self.builder.shaders.link(path, &[])
     }
 
     /// Every variant built so far.
@@ -81,30 +128,74 @@ impl Pipelines {
         self.built.keys()
     }
 
-    /// The pipeline of each key. Those not yet built are built side by side.
-    pub(crate) fn get_all(&mut self, keys: &[&PipelineKey]) -> Result<Vec<Arc<Pipeline>>, ShaderError> {
-        if let Some(all) = keys.iter().map(|&key| self.built.get(key).cloned()).collect() {
-            return Ok(all);
+    /// The pipeline of each key, or how far the background has come. Those not yet built are built side by side.
+    pub(crate) fn get_all(
+        &mut self,
+        keys: &[&PipelineKey],
+    ) -> Result<Result<Vec<Arc<Pipeline>>, BuildProgress>, ShaderError> {
+        if self.building.as_ref().is_some_and(Task::is_done) {
+            self.finish_building();
         }
-        let missing = keys.iter().copied().filter(|&key| !self.built.contains_key(key)).collect();
-        self.built.extend(build_all(&self.device, &self.shaders, missing)?);
-        Ok(keys.iter().map(|&key| self.built[key].clone()).collect())
+        if let Some(all) = keys.iter().map(|&key| self.built.get(key).cloned()).collect() {
+            return Ok(Ok(all));
+        }
+        if self.building.is_none() {
+            let missing: HashSet<_> =
+                keys.iter().copied().filter(|&key| !self.built.contains_key(key)).cloned().collect();
+            if !self.in_background || !missing.is_disjoint(&self.failed) {
+                self.built.extend(self.builder.build_now(missing)?);
+                return Ok(Ok(keys.iter().map(|&key| self.built[key].clone()).collect()));
+            }
+            let builder = self.builder.clone();
+            builder.begin(missing.len());
+            self.building = Some(Task::spawn(move || builder.build(missing)));
+        }
+        Ok(Err(*self.builder.progress.lock().unwrap_or_else(PoisonError::into_inner)))
+    }
+
+    fn finish_building(&mut self) {
+        for (key, outcome) in self.building.take().map(Task::wait).unwrap_or_default() {
+            match outcome {
+                Ok(pipeline) => _ = self.built.insert(key, pipeline),
+                Err(_) => _ = self.failed.insert(key),
+            }
+        }
+    }
+
+    /// The sources, once nothing is being built from them.
+    fn shaders(&mut self) -> &mut Shaders {
+        self.finish_building();
+        Arc::get_mut(&mut self.builder.shaders).expect("only a running build shares the sources")
     }
 }
 
-fn build_all(
-    device: &wgpu::Device,
-    shaders: &Shaders,
-    keys: std::collections::HashSet<&PipelineKey>,
-) -> Result<Vec<(PipelineKey, Arc<Pipeline>)>, ShaderError> {
-    puffin::profile_function!();
-    let built = crate::task::side_by_side(keys, |key| {
-        let linked = shaders.link(&key.shader, &key.features)?;
-        let pipeline =
-            create(device, key, linked).map_err(|cause| ShaderError { shader: key.shader.to_string(), cause })?;
-        Ok((key.clone(), Arc::new(pipeline)))
-    });
-    built.into_iter().collect()
+impl Builder {
+    fn begin(&self, total: usize) {
+        self.report(|progress| *progress = BuildProgress { built: 0, total });
+    }
+
+    fn report(&self, change: impl FnOnce(&mut BuildProgress)) {
+        let mut progress = self.progress.lock().unwrap_or_else(PoisonError::into_inner);
+        change(&mut progress);
+        (self.watcher)(*progress);
+    }
+
+    fn build(&self, keys: HashSet<PipelineKey>) -> Vec<Outcome> {
+        puffin::profile_function!();
+        side_by_side(keys, |key| {
+            let pipeline = self.shaders.link(&key.shader, &key.features).and_then(|linked| {
+                create(&self.device, &key, linked)
+                    .map_err(|cause| ShaderError { shader: key.shader.to_string(), cause })
+            });
+            self.report(|progress| progress.built += 1);
+            (key, pipeline.map(Arc::new))
+        })
+    }
+
+    fn build_now(&self, keys: HashSet<PipelineKey>) -> Result<HashMap<PipelineKey, Arc<Pipeline>>, ShaderError> {
+        self.begin(keys.len());
+        self.build(keys).into_iter().map(|(key, pipeline)| Ok((key, pipeline?))).collect()
+    }
 }
 
 fn create(device: &wgpu::Device, key: &PipelineKey, linked: Linked) -> Result<Pipeline, String> {

@@ -11,9 +11,9 @@ use super::{
     record::{Step, record_steps},
     resource::{Declared, Object, Source},
 };
-use crate::gpu::{PassTiming, Pipeline, Pipelines, SamplerKind, Uploader};
+use crate::gpu::{FrameTiming, PassTiming, Pipeline, Pipelines, Queries, SamplerKind, Stamped, Uploader};
 
-/// What all views of one device share: pipelines, and the pool of transient resources.
+/// What all views of one device share: pipelines, timestamp queries, and the pool of transient resources.
 #[derive(Debug)]
 pub struct Executor {
     pub pipelines: Pipelines,
@@ -21,6 +21,7 @@ pub struct Executor {
     queue: wgpu::Queue,
     samplers: [wgpu::Sampler; SamplerKind::ALL.len()],
     uploader: Uploader,
+    queries: Queries,
     pool: Vec<Weak<Allocation>>,
 }
 
@@ -33,11 +34,13 @@ impl Executor {
             queue: queue.clone(),
             samplers: SamplerKind::ALL.map(|kind| kind.create(device)),
             uploader: Uploader::new(),
+            queries: Queries::default(),
             pool: Vec::new(),
         }
     }
 
-    /// Records the frame, and neither submits nor waits. After an error no pass is recorded and history is forgotten.
+    /// Records the frame, and neither submits it nor waits. After an error no pass is recorded and history is
+    /// forgotten. On Apple's systems it submits a small command buffer of its own, to read earlier frames' timestamps.
     pub fn execute(&mut self, mut graph: Graph<'_>, encoder: &mut wgpu::CommandEncoder) -> Result<(), GraphError> {
         puffin::profile_function!();
         let result = self.record(&mut graph, encoder);
@@ -53,7 +56,7 @@ impl Executor {
         let plan = graph.plan()?;
         // Pipelines come first: wgpu reports a texture that does not fit in memory, but a driver's compiler aborts.
         let keys: Vec<_> = plan.passes.iter().flat_map(|&index| &graph.passes[index].pipelines).collect();
-        let mut pipelines = self.pipelines.get_all(&keys)?.into_iter();
+        let mut pipelines = self.pipelines.get_all(&keys)?.map_err(GraphError::Building)?.into_iter();
         let objects = self.allocate(graph, &plan, encoder)?;
         let passes: Vec<&Declaration> = plan.passes.iter().map(|&index| &graph.passes[index]).collect();
 
@@ -67,12 +70,15 @@ impl Executor {
             steps.push(Step { pass, variants, targets: memory.bindings.targets(&frame, pass) });
         }
 
-        let slot = memory.timer.begin(&self.device, passes.len());
-        let stamps = record_steps(encoder, &frame, &steps, slot.as_ref().map(|slot| &slot.queries));
-        if let Some(slot) = slot {
+        let lease = memory.timer.begin(&self.device, &mut self.queries, passes.len());
+        let stamps =
+            record_steps(encoder, &frame, &steps, lease.as_ref().map(|lease| (&*lease.set, lease.range.start)));
+        let (share, listener) = memory.sweep.end_frame(encoder);
+        if let Some(lease) = lease {
             let untimed =
                 |pass: &&Declaration| PassTiming { name: pass.label.clone(), gi: pass.gi, start_ms: 0.0, end_ms: 0.0 };
-            memory.timer.end(&self.queue, encoder, slot, passes.iter().map(untimed).collect(), stamps);
+            let timing = FrameTiming { passes: passes.iter().map(untimed).collect(), share };
+            memory.timer.end(&self.device, &self.queue, encoder, lease, Stamped { timing, stamps, listener });
         }
         let export = |(name, id): &(super::Name, usize)| {
             let owned = matches!(frame.declared[*id].source, Source::Kept { .. });

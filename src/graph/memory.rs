@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{
-    GraphError, Name,
+    GraphError, Name, Sweep,
     bind::Bindings,
     resource::{Desc, Object},
 };
@@ -80,6 +80,8 @@ pub(super) struct Export {
 /// A view's history, exports and timings. Dropping it frees them.
 #[derive(Debug, Default)]
 pub struct ViewMemory {
+    /// How far `reference` has come, and how fast.
+    pub sweep: Sweep,
     pub(super) kept: HashMap<Name, Entry>,
     /// The pool itself holds weak references: a pooled resource lives while some view's latest frame used it.
     pub(super) pooled: Vec<Arc<Allocation>>,
@@ -99,6 +101,7 @@ impl ViewMemory {
     pub fn clear_except(&mut self, spared: &[&str]) {
         self.kept.retain(|name, _| spared.contains(&&**name));
         self.bindings = Bindings::default();
+        self.sweep.forget();
     }
 
     /// The texture that the latest frame exported under this name. The first frame that no longer exports it clears
@@ -112,7 +115,12 @@ impl ViewMemory {
         self.timer.take()
     }
 
-    /// Whether the adapter has been found to give no timestamps, or zero or reversed ones.
+    /// Turns the timing of passes off, or on again. While it is off the view uses no timestamp queries.
+    pub fn set_timing(&mut self, on: bool) {
+        self.timer.switch(on);
+    }
+
+    /// Whether timing is off, or the adapter has been found to give no usable timestamps.
     pub fn lacks_timestamps(&self) -> bool {
         self.timer.broken
     }

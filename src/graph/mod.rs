@@ -8,6 +8,7 @@ mod pass;
 mod plan;
 mod record;
 mod resource;
+mod sweep;
 #[cfg(test)]
 mod tests;
 
@@ -16,6 +17,7 @@ pub use execute::Executor;
 pub use memory::{MemoryUse, ViewMemory};
 pub use pass::{Command, ComputePass, Pass, RasterPass, RasterVariant};
 pub use resource::{Buffer, Resource, Texture, TextureDesc};
+pub use sweep::{Rows, Sweep};
 
 /// A name that is nearly always a literal.
 pub type Name = std::borrow::Cow<'static, str>;
@@ -25,6 +27,9 @@ pub type Name = std::borrow::Cow<'static, str>;
 pub enum GraphError {
     #[error(transparent)]
     Shader(#[from] crate::gpu::ShaderError),
+    /// Only after [`Pipelines::build_in_background`](crate::gpu::Pipelines::build_in_background). Try again later.
+    #[error("{0}")]
+    Building(crate::gpu::BuildProgress),
     #[error("pass {pass} reads `{binding}`, which nothing has written")]
     Unwritten { pass: String, binding: String },
     #[error("pass {pass}: {cause}")]

@@ -23,7 +23,7 @@ pub(super) struct Step<'a> {
 /// A query set, and the index of a pass's first timestamp in it.
 type Stamps<'a> = Option<(&'a wgpu::QuerySet, u32)>;
 
-/// Records the passes in order. Returns the indices of each one's first and last timestamp.
+/// Records the passes in order. Returns each one's first and last timestamp, counted from the first of `queries`.
 ///
 /// Consecutive dispatches share one wgpu pass wherever they can still be timed apart. On an H100 a pass of its own
 /// costs each dispatch 0.008 ms.
@@ -31,7 +31,7 @@ pub(super) fn record_steps(
     encoder: &mut wgpu::CommandEncoder,
     frame: &Resolved<'_>,
     steps: &[Step<'_>],
-    queries: Option<&wgpu::QuerySet>,
+    queries: Stamps<'_>,
 ) -> Vec<[u32; 2]> {
     let can_share =
         queries.is_none() || frame.device.features().contains(wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES);
@@ -39,7 +39,7 @@ pub(super) fn record_steps(
     let mut pairs = Vec::new();
     let mut first = 0;
     for run in steps.chunk_by(|a, b| can_share && computes(a) && computes(b)) {
-        let (stamps, step) = (queries.map(|queries| (queries, first)), &run[0]);
+        let (stamps, step) = (queries.map(|(set, base)| (set, base + first)), &run[0]);
         match &step.pass.work {
             Work::Raster { commands, .. } => {
                 run_commands(&mut begin_raster(encoder, step, stamps), commands, &step.variants)

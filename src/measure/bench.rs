@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::statistics::{mean, percentile};
 use crate::{
     cvar::{GiMode, vars},
-    gpu::FrameTiming,
+    gpu::{FrameTiming, Gpu, GpuError},
     renderer::{Offscreen, RenderError, Sway, View},
     scene::Scene,
 };
@@ -72,8 +72,7 @@ impl Bench {
         let mut timings = vec![Vec::new(); views.len()];
         for frame in 0..warm_up + self.frames {
             if frame == warm_up {
-                gpu.wait(None)?;
-                views.iter_mut().for_each(|view| drop(view.memory.take_timings()));
+                remaining_timings(&gpu, views)?;
                 if views.iter().any(|view| view.memory.lacks_timestamps()) {
                     return self.run_by_clock(offscreen, scene, views, &sways, progress);
                 }
@@ -87,9 +86,9 @@ impl Bench {
             }
             progress(f64::from(frame + 1) / f64::from(warm_up + self.frames));
         }
-        gpu.wait(None)?;
-        let summarise = |((view, cpu_ms), mut timings): ((&mut View, Vec<f64>), Vec<FrameTiming>)| {
-            timings.extend(view.memory.take_timings());
+        timings.iter_mut().zip(remaining_timings(&gpu, views)?).for_each(|(timings, rest)| timings.extend(rest));
+        let summarise = |((view, cpu_ms), timings): ((&mut View, Vec<f64>), Vec<FrameTiming>)| {
+            let timings: Vec<_> = timings.into_iter().map(FrameTiming::per_sample).collect();
             figures(&timings, &cpu_ms, view)
         };
         Ok(views.iter_mut().zip(cpu_ms).zip(timings).map(summarise).collect())
@@ -116,7 +115,7 @@ impl Bench {
             {
                 let mut time_batch = |view: &mut View, cpu_ms: &mut Vec<f64>| {
                     // The untimed frame builds what a first frame needs.
-                    offscreen.frame(scene, view)?;
+                    offscreen.sample(scene, view)?;
                     gpu.wait(None)?;
                     let start = Instant::now();
                     for frame in batch * BATCH_FRAMES..(batch + 1) * BATCH_FRAMES {
@@ -154,7 +153,17 @@ impl Bench {
     }
 }
 
-/// Renders a frame, and returns the CPU's milliseconds.
+/// Waits for each view's timings that are still on their way. On Metal they take two trips.
+fn remaining_timings(gpu: &Gpu, views: &mut [View]) -> Result<Vec<Vec<FrameTiming>>, GpuError> {
+    let mut timings = vec![Vec::new(); views.len()];
+    for _ in 0..2 {
+        gpu.wait(None)?;
+        timings.iter_mut().zip(&mut *views).for_each(|(timings, view)| timings.extend(view.memory.take_timings()));
+    }
+    Ok(timings)
+}
+
+/// Renders a frame, or a whole sample of `reference`, and returns the CPU's milliseconds for one frame.
 fn timed_frame(
     offscreen: &mut Offscreen,
     scene: &mut Scene,
@@ -166,7 +175,11 @@ fn timed_frame(
     offscreen.throttle()?;
     let start = Instant::now();
     offscreen.frame(scene, view)?;
-    Ok(start.elapsed().as_secs_f64() * 1e3)
+    let cpu_ms = start.elapsed().as_secs_f64() * 1e3;
+    if view.memory.sweep.is_midway() {
+        offscreen.sample(scene, view)?;
+    }
+    Ok(cpu_ms)
 }
 
 fn figures(timings: &[FrameTiming], cpu_ms: &[f64], view: &View) -> Figures {

@@ -70,13 +70,22 @@ pub fn exposure(
     let open_air = (illumination.sky_share / OPEN_AIR_SKY_SHARE).min(1.0).powi(4);
     let grey = GREY_UNDER_SUN.lerp(GREY_UNDER_SKY, illumination.sky_share.powi(2));
     let held = held_stops(settings);
+    let is_locked = settings.get(vars::EXPOSURE_LOCK);
+    // `reference` adapts once for each sample, however many frames that takes.
+    let waits = graph.is_midway() && exposure.valid && (is_locked || view.info.frame > 0);
     let params = ExposureParams {
         automatic: settings.get(vars::EXPOSURE_AUTO).into(),
         gain: settings.get(vars::EXPOSURE_BIAS).exp2(),
         frames: if exposure.valid { view.info.frame } else { 0 },
         open_air,
         grey_card: open_air * grey * illumination.white,
-        most_metered: if settings.get(vars::EXPOSURE_LOCK) { FRAMES_BEFORE_LOCK } else { u32::MAX },
+        most_metered: if waits {
+            0
+        } else if is_locked {
+            FRAMES_BEFORE_LOCK
+        } else {
+            u32::MAX
+        },
         is_given: held.is_some().into(),
         given_stops: held.unwrap_or(0.0),
     };

@@ -71,7 +71,7 @@ pub fn draw(graph: &mut Graph, scene: &Scene, label: String, places: &[u32], eye
     let clip_from_world: Mat4 =
         (eye.jittered_clip_from_view(size).as_dmat4() * eye.world_from_view.inverse()).as_mat4();
     let draws = scene.draws(graph, Purpose::GBuffer, &[DrawView { clip_from_world, origin: UVec2::ZERO, size }]);
-    let places = graph.upload(None, |bytes| bytes.extend(bytemuck::cast_slice(places)));
+    let places = graph.upload(None, |bytes| bytes.extend_from_slice(bytemuck::cast_slice(places)));
     draws.run(graph.raster("pipeline/mask").label(label).read("node_tags", places).clear(mask).clear(depth));
     mask
 }

@@ -58,11 +58,11 @@ impl Offscreen {
         Ok(rendered)
     }
 
-    /// Renders one more sample per pixel: a frame, or for `reference` as many frames as it has slices.
+    /// Renders one more sample per pixel: a frame, or for `reference` as many frames as that takes.
     pub fn sample(&mut self, scene: &mut Scene, view: &mut View) -> Result<Rendered, RenderError> {
         loop {
             let rendered = self.frame(scene, view)?;
-            if view.is_between_samples() {
+            if !view.memory.sweep.is_midway() {
                 return Ok(rendered);
             }
         }

@@ -8,7 +8,6 @@ use super::RenderError;
 use crate::{
     cvar::{AaMode, FloorMode, GiMode, Settings, vars},
     frame::{Eye, ViewInfo},
-    gi::reference,
     graph::{Name, ViewMemory},
     passes::{shadows::most_shadowed, stage::Calm, taa::jitter, tonemap::METERING},
     scene::{Camera, Illumination, Scene, TextureDetail},
@@ -72,10 +71,6 @@ impl FrameStart {
         self.settings.get(vars::GI_MODE) == GiMode::Reference
     }
 
-    fn frames_per_sample(&self) -> u32 {
-        if self.is_progressive() { reference::slices(self.info.size, &self.settings) } else { 1 }
-    }
-
     /// Whether this frame may build on the history of `last`.
     fn follows(&self, last: &Self) -> bool {
         let shape = |frame: &Self| {
@@ -89,13 +84,8 @@ impl FrameStart {
                 settings.get(vars::DOWNSCALE),
             )
         };
-        let traced = |frame: &Self| {
-            (
-                frame.frames_per_sample(),
-                frame.settings.get(vars::REFERENCE_SEED),
-                frame.settings.get(vars::REFERENCE_DIRECT_ONLY),
-            )
-        };
+        let traced =
+            |frame: &Self| (frame.settings.get(vars::REFERENCE_SEED), frame.settings.get(vars::REFERENCE_DIRECT_ONLY));
         shape(self) == shape(last) && (!self.is_progressive() || (traced(self) == traced(last) && self.is_like(last)))
     }
 }
@@ -129,12 +119,7 @@ impl View {
 
     /// The frames since the last fresh start. For `reference`, the samples that every pixel has.
     pub fn samples(&self) -> u32 {
-        self.last.as_ref().map_or(0, |last| (last.info.frame + 1) / last.frames_per_sample())
-    }
-
-    /// False while `reference` has traced only some slices of its latest sample.
-    pub(super) fn is_between_samples(&self) -> bool {
-        self.last.as_ref().is_none_or(|last| (last.info.frame + 1).is_multiple_of(last.frames_per_sample()))
+        self.last.as_ref().map_or(0, |last| last.info.frame + u32::from(!self.memory.sweep.is_midway()))
     }
 
     /// The mode that the latest frame ran: `screen` where `hybrid` was asked for and the scene is too large to trace.
@@ -183,13 +168,22 @@ impl View {
         let last = self.last.take();
         let followed = last.as_ref().filter(|last| start.follows(last));
         match followed {
+            // The frames of one sample count as one, so that the picture does not depend on how many there are.
+            Some(last) if self.memory.sweep.is_midway() => {
+                (start.info.frame, start.info.turn) = (last.info.frame, last.info.turn);
+                start.calm_frames = last.calm_frames;
+            }
             Some(last) => {
                 (start.info.frame, start.info.turn) = (last.info.frame + 1, last.info.turn.wrapping_add(1));
                 start.sky_turned = start.illumination.sky_turn - last.illumination.sky_turn;
                 start.calm_frames = if start.is_like(last) { last.calm_frames + 1 } else { 0 };
             }
             // A restarted `reference` overwrites its means, so a moving camera allocates nothing.
-            None if progressive && last.as_ref().is_some_and(|last| last.traced == traced) => {}
+            None if progressive
+                && last.as_ref().is_some_and(|last| (last.traced, last.scene_id) == (traced, scene.id())) =>
+            {
+                self.memory.sweep.restart();
+            }
             None if start.settings.get(vars::EXPOSURE_LOCK) => self.memory.clear_except(&[METERING]),
             None => self.memory.clear(),
         }

@@ -2,10 +2,11 @@
 
 use glam::UVec2;
 
-use super::{exposure_lock::ExposureLock, pacing::Pacing, timings::Timings};
+use super::{exposure_lock::ExposureLock, pacing::trace_budget_ms, timings::Timings};
 use crate::{
     cvar::{GiMode, Settings, vars},
-    gpu::{FrameTiming, Gpu},
+    gpu::{BuildProgress, FrameTiming, Gpu},
+    graph::GraphError,
     renderer::{RenderError, Rendered, Renderer, View},
     scene::{Camera, Scene},
 };
@@ -24,26 +25,29 @@ pub struct Pane {
     pub timings: Timings,
     /// Why the latest frame failed. It is not tried again until something changes.
     pub failure: Option<RenderError>,
+    /// Set while its frames wait for shaders.
+    pub building: Option<BuildProgress>,
     /// Stops that take the place of automatic exposure.
     pub exposure: Option<f32>,
     pub lock: ExposureLock,
     /// The size, settings and scene of the latest attempt.
     asked: Option<(UVec2, Settings, u64)>,
-    pacing: Pacing,
 }
 
 impl Pane {
     /// Every pane's view has the name of `ssgi render`'s, so that the same pipelines run in it.
     pub fn new(gpu: &Gpu, camera: Camera) -> Self {
+        let mut view = View::new(UVec2::ONE, camera);
+        view.memory.sweep.budget_ms = Some(trace_budget_ms(gpu));
         Self {
-            view: View::new(UVec2::ONE, camera),
+            view,
             rendered: None,
             timings: Timings::default(),
             failure: None,
+            building: None,
             exposure: None,
             lock: ExposureLock::default(),
             asked: None,
-            pacing: Pacing::new(gpu),
         }
     }
 
@@ -66,14 +70,15 @@ impl Pane {
         }
         self.asked = asked;
         (self.view.size, self.view.camera, self.view.settings) = (size, shot.camera, settings);
-        if self.is_progressive() {
-            self.pace();
-        }
         self.fix_exposure();
+        self.building = None;
         match shot.renderer.render(shot.encoder, shot.scene, &mut self.view) {
             Ok(rendered) => {
                 (self.rendered, self.failure) = (Some(rendered), None);
                 self.timings.expect();
+            }
+            Err(RenderError::Graph(GraphError::Building(progress))) => {
+                (self.building, self.failure, self.asked) = (Some(progress), None, None);
             }
             Err(error) => self.failure = Some(error),
         }
@@ -83,9 +88,7 @@ impl Pane {
     pub fn collect_timings(&mut self) -> Vec<FrameTiming> {
         let arrived = self.view.memory.take_timings();
         for timing in &arrived {
-            if self.timings.add(timing) && self.is_progressive() {
-                self.pacing.observe(self.view.size, timing);
-            }
+            self.timings.add(timing);
         }
         arrived
     }
@@ -96,16 +99,6 @@ impl Pane {
             && settings.set(vars::EXPOSURE_BIAS, stops + settings.get(vars::EXPOSURE_BIAS)).is_ok()
         {
             settings.set(vars::EXPOSURE_AUTO, false).expect("a bool is in range");
-        }
-    }
-
-    fn pace(&mut self) {
-        if self.view.memory.lacks_timestamps() {
-            self.pacing.observe_clock(self.view.size);
-        }
-        if self.view.settings.chosen_value("reference.slices").is_none() {
-            let slices = self.pacing.slices(self.view.size);
-            self.view.settings.set(vars::REFERENCE_SLICES, slices).expect("pacing keeps within the range");
         }
     }
 }

@@ -129,7 +129,10 @@ mod tests {
     use crate::gpu::PassTiming;
 
     fn frame(name: &'static str, ms: f64) -> FrameTiming {
-        FrameTiming { passes: vec![PassTiming { name: name.into(), gi: false, start_ms: 0.0, end_ms: ms }] }
+        FrameTiming {
+            passes: vec![PassTiming { name: name.into(), gi: false, start_ms: 0.0, end_ms: ms }],
+            share: None,
+        }
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! The one or two views on show.
 
 use super::{Side, exposure::SharedExposure, pane::Pane};
-use crate::{cvar::GiMode, renderer::Renderer, scene::Camera};
+use crate::{cvar::GiMode, gpu::BuildProgress, renderer::Renderer, scene::Camera};
 
 pub struct Views {
     /// A, and B while comparing.
@@ -28,6 +28,10 @@ impl Views {
             (true, false) => &[Side::A, Side::B],
             (true, true) => &[Side::B, Side::A],
         }
+    }
+
+    pub fn building(&self) -> Option<BuildProgress> {
+        self.panes.iter().find_map(|pane| pane.building)
     }
 
     pub fn is_comparing(&self) -> bool {

@@ -62,7 +62,11 @@ impl<S: FnOnce(&Gpu) -> Result<Start, E>, E> ApplicationHandler for Application<
         let Some(start) = self.start.take() else { return };
         let opened = Desktop::open(events, self.size, self.options).map_err(self.failure);
         self.result = opened.and_then(|desktop| {
-            let bench = Workbench::new(start(&desktop.gpu)?);
+            let mut bench = Workbench::new(start(&desktop.gpu)?);
+            // FXC takes many seconds, and Windows offers to close a window that stands still for five.
+            if desktop.gpu.adapter.get_info().backend == wgpu::Backend::Dx12 {
+                bench.renderer.pipelines().build_in_background();
+            }
             self.viewer = Some(Viewer::new(desktop, bench));
             Ok(())
         });

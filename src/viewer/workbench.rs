@@ -217,7 +217,9 @@ impl Workbench {
         self.render_views(encoder, running);
         self.variables.adopt_declarations(&self.views.panes[0].view.settings);
         self.leave_missing_buffers();
-        self.read_back(encoder);
+        if self.views.building().is_none() {
+            self.read_back(encoder);
+        }
     }
 
     /// Ends the profiler's frame. No profiler scope may be open.

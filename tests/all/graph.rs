@@ -1,13 +1,15 @@
 //! The graph on a GPU: indirect dispatch, mip and layer views, timings, and what a view holds.
 
+use std::{collections::BTreeSet, sync::Mutex, time::Duration};
+
 use glam::{DVec3, UVec2, Vec3};
 use wgpu_ssgi::{
     asset::Transform,
     cvar::GiMode,
-    gpu::{Gpu, GpuOptions, Readback},
+    gpu::{BuildProgress, FrameTiming, Gpu, GpuOptions, Readback},
     graph::{Executor, Graph, GraphError, TextureDesc, ViewMemory},
     measure::bench::Bench,
-    renderer::{Offscreen, View},
+    renderer::{Offscreen, RenderError, View},
     scene::Scene,
 };
 
@@ -45,11 +47,17 @@ fn run_three_passes(memory: &mut ViewMemory, fetched_name: &'static str) -> Resu
     Ok(arrived.unwrap().to_floats().unwrap()[0].x)
 }
 
+/// Waits for timings, which on Metal take two trips to the GPU.
+fn timings(memory: &mut ViewMemory) -> Vec<FrameTiming> {
+    let mut trip = || gpu().wait(None).map(|()| memory.take_timings()).unwrap();
+    [trip(), trip()].concat()
+}
+
 #[test]
 fn passes_see_each_others_writes_and_each_is_timed() {
     let mut memory = ViewMemory::default();
     assert_eq!(run_three_passes(&mut memory, "fetched").unwrap(), 3.0);
-    let timing = std::iter::repeat_with(|| memory.take_timings().pop()).take(1_000_000).flatten().next().unwrap();
+    let timing = std::iter::repeat_with(|| timings(&mut memory).pop()).take(1_000_000).flatten().next().unwrap();
     let passes: Vec<_> = timing.passes.iter().map(|pass| (&*pass.name, pass.gi)).collect();
     assert_eq!(passes, [("order", false), ("fill", true), ("fetch", false)]);
 }
@@ -72,7 +80,7 @@ fn off_frees_the_gi_and_runs_none_of_it() {
         assert!(rig.view.memory.gi_bytes() > 0, "{mode}");
         rig.set("gi.mode=off").run(2);
         assert_eq!(rig.view.memory.gi_bytes(), 0, "{mode}");
-        assert!(rig.view.memory.take_timings().last().unwrap().passes.iter().all(|pass| !pass.gi), "{mode}");
+        assert!(timings(&mut rig.view.memory).last().unwrap().passes.iter().all(|pass| !pass.gi), "{mode}");
     }
 }
 
@@ -87,6 +95,63 @@ fn without_timestamps_frames_still_render_and_bench_uses_the_clock() {
         .unwrap();
     assert!(views[0].memory.lacks_timestamps() && figures[0].passes.is_empty() && figures[0].gi_bytes > 0);
     assert!(figures[0].frame_ms > 0.0);
+}
+
+#[test]
+fn a_view_with_timing_off_gives_no_timings_while_another_does() {
+    let mut rig = Rig::new(lit_box(), camera([0.0, 0.0, 0.9], [0.0; 3]), [32, 18], "gi.mode=off");
+    let mut other = View::new(rig.view.size, rig.view.camera).with_settings(settings("gi.mode=off"));
+    other.memory.set_timing(false);
+    let (offscreen, scene) = rig.parts();
+    offscreen.frame(scene, &mut other).unwrap();
+    rig.run(1);
+    assert!(other.memory.take_timings().is_empty() && other.memory.lacks_timestamps());
+    assert!(!rig.view.memory.lacks_timestamps() && !timings(&mut rig.view.memory).is_empty());
+}
+
+#[test]
+fn a_first_frame_builds_only_its_own_modes_shaders_and_counts_them() {
+    static REPORTS: Mutex<Vec<BuildProgress>> = Mutex::new(Vec::new());
+    let mut scene = Scene::new(gpu(), lit_box().into(), &Default::default()).unwrap();
+    for (mode, wanted) in [("off", &[][..]), ("classic", &["classic"]), ("hybrid", &["hybrid", "screen"])] {
+        let mut offscreen = Offscreen::new(gpu());
+        offscreen.renderer.pipelines().watch(|progress| REPORTS.lock().unwrap().push(progress));
+        let mut view = View::new(UVec2::new(32, 18), camera([0.0, 0.0, 0.9], [0.0; 3]))
+            .with_settings(settings(&format!("gi.mode={mode}")));
+        offscreen.frame(&mut scene, &mut view).unwrap();
+        let pipelines = offscreen.renderer.pipelines();
+        let folders: BTreeSet<_> =
+            pipelines.keys().filter_map(|key| key.shader.strip_prefix("gi/")?.split('/').next()).collect();
+        assert_eq!(Vec::from_iter(folders), wanted);
+        let total = pipelines.keys().count();
+        let reports = std::mem::take(&mut *REPORTS.lock().unwrap());
+        assert_eq!(reports, Vec::from_iter((0..=total).map(|built| BuildProgress { built, total })));
+    }
+}
+
+#[test]
+fn a_frame_waits_for_no_shader_that_is_built_in_the_background() {
+    let mut rig = Rig::new(lit_box(), camera([0.0, 0.0, 0.9], [0.0; 3]), [32, 18], "gi.mode=off");
+    let wanted = rig.run(1);
+    let mut offscreen = Offscreen::new(gpu());
+    offscreen.renderer.pipelines().build_in_background();
+    let mut render = |offscreen: &mut Offscreen| {
+        rig.view.cut();
+        for attempt in 0.. {
+            match offscreen.frame(&mut rig.scene, &mut rig.view) {
+                Err(RenderError::Graph(GraphError::Building(progress))) => assert!(progress.total > 0),
+                outcome => return (attempt, outcome),
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        unreachable!()
+    };
+    let (attempts, rendered) = render(&mut offscreen);
+    assert!(attempts > 0 && offscreen.radiance(&rendered.unwrap()).unwrap() == wanted);
+
+    offscreen.renderer.pipelines().add_shader("passes/taa", "fn main( {}");
+    let error = render(&mut offscreen).1.unwrap_err().to_string();
+    assert!(error.starts_with("shader passes/taa"), "{error}");
 }
 
 fn small_gpu() -> Gpu {

@@ -6,6 +6,7 @@ use glam::{DVec3, Mat4, Vec3};
 use wgpu_ssgi::{
     asset::{Environment, Material, Skin, Transform},
     cvar::GiMode,
+    renderer::{Radiance, View},
     scene::{Layout, Scene, SceneOptions},
 };
 
@@ -52,6 +53,53 @@ fn a_sun_lights_a_floor_by_its_cosine_in_any_number_of_slices() {
         assert_within_a_percent(mean(&rig.run(2)), 10.0 * 0.8 * 0.5 / PI);
         assert_eq!(rig.view.samples(), 2);
     }
+}
+
+/// Renders samples, and returns the last picture and radiance, and the frames that each sample took.
+fn paced(rig: &mut Rig, samples: u32) -> ((Vec<u8>, Radiance), Vec<u32>) {
+    let mut view = View::new(rig.view.size, rig.view.camera).with_settings(rig.view.settings.clone());
+    view.memory = std::mem::take(&mut rig.view.memory);
+    let (offscreen, scene) = rig.parts();
+    let mut frames = vec![0; samples as usize];
+    loop {
+        frames[view.samples() as usize] += 1;
+        let rendered = offscreen.frame(scene, &mut view).unwrap();
+        gpu().wait(None).unwrap();
+        if view.samples() == samples {
+            let picture = offscreen.read(&rendered.picture).unwrap().bytes;
+            return ((picture, offscreen.radiance(&rendered).unwrap()), frames);
+        }
+    }
+}
+
+fn block_on_floor(size: [u32; 2], words: &str) -> Rig {
+    let block = Builder::default().block([-0.2, 0.0, -0.2], [0.2, 0.4, 0.2], lambert([0.9; 3]));
+    let words = format!("gi.mode=reference sky.color=1,1,1 stage.floor=catcher {words}");
+    Rig::new(block.sun([0.3, -1.0, -0.4], 3.0), camera([0.0, 1.0, 0.9], [0.0, 0.3, 0.0]), size, &words)
+}
+
+#[test]
+fn the_picture_does_not_depend_on_how_many_frames_a_sample_takes() {
+    for words in ["exposure.lock=false", "exposure.lock=true"] {
+        let [(whole, one), (split, five)] = [1, 5]
+            .map(|slices| paced(&mut block_on_floor([24, 20], &format!("{words} reference.slices={slices}")), 20));
+        assert_eq!((one, five), (vec![1; 20], vec![5; 20]));
+        assert!(whole.1 == split.1, "{words}: the radiance differs by {}", difference(&split.1, &whole.1));
+        assert!(whole.0 == split.0, "{words}");
+    }
+}
+
+#[test]
+fn frames_begin_small_and_then_follow_the_measured_time() {
+    let frames = |budget_ms, is_timed| {
+        let mut rig = block_on_floor([256, 128], "");
+        rig.view.memory.sweep.budget_ms = Some(budget_ms);
+        rig.view.memory.set_timing(is_timed);
+        paced(&mut rig, 3).1
+    };
+    let (ample, scant, untimed) = (frames(1e6, true), frames(1e-6, true), frames(1e6, false));
+    assert_eq!((ample[0], ample[2], scant[2]), (2, 1, 8));
+    assert!(untimed[0] >= 2, "{untimed:?}");
 }
 
 #[test]

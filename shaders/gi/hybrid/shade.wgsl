@@ -209,7 +209,8 @@ fn follow(first: WorldRay) -> vec4f {
         }
         if hit.row == NONE {
             var sky = sky_radiance(ray.direction, sky_mip(max(ray.roughness, 0.0)));
-            @if(staged) sky = select(sky, background_light(ray.direction, sky), ray.is_direct);
+            // Only layers send rays from the camera, and the other pass has no binding to spare for the background.
+            @if(staged && !coarse_hits) sky = select(sky, background_light(ray.direction, sky), ray.is_direct);
             radiance += throughput * sky * chance_weight(ray, sky_density(ray.direction));
             break;
         }

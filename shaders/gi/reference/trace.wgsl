@@ -30,9 +30,9 @@ struct Params {
     // The samples that each pixel has so far.
     samples: u32,
     seed: u32,
-    // This frame traces every `slices`th row of tiles, from row `slice`.
-    slice: u32,
-    slices: u32,
+    // This frame traces every `row_step`th row of tiles from `first_row` on, and goes on at the top after the last.
+    first_row: u32,
+    row_step: u32,
     // A tile is this many blocks of 8x4 pixels side by side.
     blocks: u32,
     // Unless 0, a path ends at its first surface, and only punctual lights light that.
@@ -265,7 +265,8 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
         atomicStore(&taken, 0u);
     }
     workgroupBarrier();
-    let corner = vec2u(tile.x * params.blocks, tile.y * params.slices + params.slice) * BLOCK;
+    let row = (params.first_row + tile.y * params.row_step) % ((view.size.y + BLOCK.y - 1u) / BLOCK.y);
+    let corner = vec2u(tile.x * params.blocks, row) * BLOCK;
     // Twice its share at most: a software rasteriser runs threads in turn, and cuts a long loop short.
     var allowance = 2u * params.blocks;
     var path: Path;

@@ -67,20 +67,25 @@ fn share_cell(corner: vec2u, slot: u32) {
     );
 }
 
+fn specular_in(cell: array<vec4f, 4>) -> vec3f {
+    return vec3f(cell[0].w, cell[1].w, cell[2].w);
+}
+
+// It has no loop, because FXC can write a vector's component by a variable index only if it can unroll all around it.
 fn load_taps(in_tile: vec2u) -> Taps {
     let first = in_tile.y * TILE.x + in_tile.x;
-    var taps: Taps;
-    for (var index = 0u; index < 4u; index++) {
-        let place = first + (index & 1u) + (index >> 1u) * TILE.x;
-        let cell = tile_cells[place];
-        taps.positions[index] = cell[0].xyz;
-        taps.normals[index] = cell[1].xyz;
-        taps.diffuse[index] = cell[2].xyz;
-        taps.specular[index] = vec3f(cell[0].w, cell[1].w, cell[2].w);
-        taps.leans[index] = cell[3].xyz;
-        taps.present[index] = cell[3].w;
-    }
-    return taps;
+    let a = tile_cells[first];
+    let b = tile_cells[first + 1u];
+    let c = tile_cells[first + TILE.x];
+    let d = tile_cells[first + TILE.x + 1u];
+    return Taps(
+        mat4x3f(a[0].xyz, b[0].xyz, c[0].xyz, d[0].xyz),
+        mat4x3f(a[1].xyz, b[1].xyz, c[1].xyz, d[1].xyz),
+        mat4x3f(a[2].xyz, b[2].xyz, c[2].xyz, d[2].xyz),
+        mat4x3f(specular_in(a), specular_in(b), specular_in(c), specular_in(d)),
+        mat4x3f(a[3].xyz, b[3].xyz, c[3].xyz, d[3].xyz),
+        vec4f(a[3].w, b[3].w, c[3].w, d[3].w),
+    );
 }
 
 struct Pixel {

@@ -10,8 +10,8 @@ import package::scene::{draw::VertexInput, shading::is_unlit};
 var<storage, read_write> new_nodes: array<vec4u>;
 
 @vertex
-fn vertex_main(input: VertexInput) -> Varyings {
-    return surface_varyings(input);
+fn vertex_main(input: VertexInput, @builtin(instance_index) item: u32) -> Varyings {
+    return surface_varyings(input, item);
 }
 
 @fragment

@@ -116,8 +116,8 @@ fn bend_of(layer: Layer, input: Varyings) -> Bend {
 }
 
 @vertex
-fn vertex_main(input: VertexInput) -> Varyings {
-    return surface_varyings(input);
+fn vertex_main(input: VertexInput, @builtin(instance_index) item: u32) -> Varyings {
+    return surface_varyings(input, item);
 }
 
 @fragment

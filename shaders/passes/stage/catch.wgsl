@@ -6,7 +6,7 @@
 //   reflections  reflected light | the share of the background that it takes the place of
 
 import package::common::{
-    brdf::{has_specular, sample_cosine, sample_lobe, specular_albedo},
+    brdf::{sample_cosine, sample_lobe, specular_albedo},
     math::{PI, finite_or_black, luminance},
     random::{hilbert_index, random, random2, spread_noise},
     sky::sky_radiance,
@@ -26,6 +26,8 @@ struct CatcherParams {
     is_still: u32,
     // The share of its pixel that a sample may fall in.
     spread: f32,
+    // Whether the floor reflects. `gpu/numbering.rs` says why no branch may ask `stage_floor` that.
+    reflects: u32,
 }
 
 var<uniform> catcher: CatcherParams;
@@ -108,10 +110,10 @@ fn shadows_at(pixel: vec2u, position: vec3f) -> vec4f {
 
 // The sky's own reflection is taken to be in the background already, so only a ray that meets the scene counts.
 fn reflection_at(start: Path, pixel: vec2u, position: vec3f, to_eye: vec3f) -> vec4f {
-    let surface = floor_surface();
-    if !has_specular(surface) {
+    if catcher.reflects == 0u {
         return vec4f(0.0);
     }
+    let surface = floor_surface();
     var path = start;
     path.origin = position;
     path.direction = sample_lobe(surface, to_eye, spread_noise(hilbert_index(pixel), view.frame).zw);
@@ -148,7 +150,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var shadows = vec4f(0.0);
     var reflections = vec4f(0.0);
     var was = centre;
-    if distance != MISSES_FLOOR {
+    if distance != MISSES_FLOOR && catcher.weight > 0.0 {
         let in_view = start + along * distance;
         var position = to_world(in_view);
         position.y = stage_floor.centre.y;

@@ -21,6 +21,7 @@ crate::gpu_struct! {
         weight: f32,
         is_still: u32,
         spread: f32,
+        reflects: u32,
     }
 }
 
@@ -54,11 +55,16 @@ pub fn catcher(
     // After a change, each frame counts by its number. What came before then fades with the square of the time.
     let forgetting = if calm.frames < frame { (2.0 / (calm.frames as f32 + 2.0)).min(MOVING_WEIGHT) } else { 0.0 };
     let weight = if shadows.valid { forgetting.max(1.0 / (frame as f32 + 1.0)) } else { 1.0 };
-    let spread = f32::from(calm.is_progressive);
+    let (spread, reflects) = (f32::from(calm.is_progressive), (floor.reflectance > 0.0).into());
+    // Of the frames that share a sample of `reference`, only the first catches light.
+    let params = match graph.is_midway() {
+        true => CatcherParams { weight: 0.0, is_still: 1, spread, reflects },
+        false => CatcherParams { weight, is_still: (calm.frames > 0).into(), spread, reflects },
+    };
     graph
         .compute("passes/stage/catch")
         .label("stage/catch")
-        .uniform("catcher", CatcherParams { weight, is_still: (calm.frames > 0).into(), spread })
+        .uniform("catcher", params)
         .uniform("stage_floor", floor)
         .with(|pass| bind_paths(view.bind(lighting.bind(tracer.bind(pass))), view.info.turn))
         .read("past_shadows", shadows.previous)

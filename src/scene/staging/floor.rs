@@ -18,7 +18,7 @@ crate::gpu_struct! {
         radius: f32,
         color: Vec3,
         roughness: f32,
-        reflectance: f32,
+        pub(crate) reflectance: f32,
         material: u32,
     }
 }

@@ -130,6 +130,10 @@ fn loading(ui: &mut Ui, bench: &Workbench) {
         let note = format!("{}: {stage}, {:.1} s", loading.title(), loading.since.elapsed().as_secs_f32());
         ui.add(egui::ProgressBar::new(share).desired_width(ui.available_width().min(420.0)).text(note));
     }
+    if let Some(progress) = bench.views.building() {
+        let bar = egui::ProgressBar::new(progress.built as f32 / progress.total as f32).animate(true);
+        ui.add(bar.desired_width(ui.available_width().min(420.0)).text(progress.to_string()));
+    }
     if bench.scene.is_rebuilding() {
         plate(ui, "Building the BVH anew; until then, rays see the scene as it was".into());
     }
