@@ -3,7 +3,7 @@
 //! The error is against the same march with many rays, no filter and a long history, so it is the denoiser's own.
 //! Further bounces are off, since their slow build-up would hide it.
 //!
-//!     cargo run --release --no-default-features --example atrous -- 1280 720
+//!     cargo run --release --example atrous -- 1280 720
 
 mod host;
 
@@ -11,18 +11,16 @@ use std::error::Error;
 
 use host::Host;
 use wgpu_ssgi::{
-    cvar::Settings,
-    embed::{self, Camera, Channel, Denoised, Gi, GiView, HostFrame, Material, NormalEncoding, Stages},
-    gi::screen::Chain,
+    embed::{
+        self, Camera, Chain, Channel, Denoise, Denoised, FrameTiming, Gi, GiView, HostFrame, Material, Mode,
+        NormalEncoding, ScreenSettings, Stages,
+    },
     glam::Vec4,
-    gpu::FrameTiming,
     graph::{Graph, Texture},
 };
 
 const SCORED_FRAMES: u32 = 8;
 const CONVERGED_FRAMES: u32 = 128;
-const CONVERGED: [&str; 4] =
-    ["ssgi.rays=16", "ssgi.denoise=off", "ssgi.temporal.diffuse_alpha=0.001", "ssgi.temporal.clamp_gamma=0"];
 
 wgpu_ssgi::gpu_struct! {
     struct Level {
@@ -33,7 +31,7 @@ wgpu_ssgi::gpu_struct! {
 struct Atrous;
 
 impl Stages for Atrous {
-    fn denoise(&self, graph: &mut Graph, chain: &Chain, raw: Texture, _: &Settings) -> Denoised {
+    fn denoise(&self, graph: &mut Graph, chain: &Chain, raw: Texture) -> Denoised {
         let light = [1, 2, 4].into_iter().fold(raw, |noisy, stride| {
             let filtered = graph.texture("atrous", noisy.desc());
             graph
@@ -60,12 +58,10 @@ fn run(
     host: &Host,
     gi: &mut Gi,
     stages: &dyn Stages,
-    settings: &[&str],
+    settings: ScreenSettings,
     frames: u32,
 ) -> Result<Outcome, Box<dyn Error>> {
-    let mut view = GiView::default();
-    view.settings.assign("ssgi.bounces=off")?;
-    settings.iter().try_for_each(|assignment| view.settings.assign(assignment))?;
+    let mut view = GiView::new(Mode::Screen(settings));
     let camera = Camera::new(host.view_from_world.to_cols_array(), host.clip_from_view.to_cols_array());
     let material = Material::Metallic { base_color: &host.base_color, metallic: Channel::G(&host.material) };
     let frame = HostFrame {
@@ -98,10 +94,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut gi = Gi::new(&host.device, &host.queue)?;
     gi.add_shader("atrous", include_str!("atrous.wgsl"));
 
-    let (truth, _) = run(&host, &mut gi, &BuiltIn, &CONVERGED, CONVERGED_FRAMES)?;
+    let usual = ScreenSettings { bounces: false, ..Default::default() };
+    let unfiltered = ScreenSettings { denoise: Denoise::Off, ..usual };
+    let converged = ScreenSettings { rays: 16, diffuse_alpha: 0.001, clamp_gamma: 0.0, ..unfiltered };
+    let (truth, _) = run(&host, &mut gi, &BuiltIn, converged, CONVERGED_FRAMES)?;
     println!("{:12}{:>10}  error after {SCORED_FRAMES} frames", "denoiser", "GI ms");
-    let rivals: [(&str, &dyn Stages, &[&str]); 3] =
-        [("none", &BuiltIn, &["ssgi.denoise=off"]), ("built-in", &BuiltIn, &[]), ("à-trous", &Atrous, &[])];
+    let rivals: [(&str, &dyn Stages, ScreenSettings); 3] =
+        [("none", &BuiltIn, unfiltered), ("built-in", &BuiltIn, usual), ("à-trous", &Atrous, usual)];
     for (name, stages, settings) in rivals {
         let (light, ms) = run(&host, &mut gi, stages, settings, SCORED_FRAMES)?;
         let ms = ms.map_or("-".into(), |ms| format!("{ms:.3}"));

@@ -1,33 +1,43 @@
-//! Times the stand-alone GI beside the renderer's own `screen`, on the same GBuffer in the same frames.
+//! Times the embedded GI beside the renderer's own, on the same GBuffer in the same frames.
 //!
-//!     cargo run --release --example embedded_bench -- scenes/gallery.glb 1920 1080 240
+//!     cargo run --release --example embedded_bench -- scenes/cornell.glb 1920 1080 240 gi.mode=hybrid
+//!
+//! Further arguments set variables. `camera=NAME` chooses one of the scene's, and `out=FOLDER` saves the indirect light
+//! of each as raw RGBA floats. The sky is uniform.
+
+mod filling;
 
 use std::{
     error::Error,
+    path::Path,
     sync::{Arc, Mutex},
 };
 
 use wgpu_ssgi::{
     asset,
-    cvar::GiMode,
-    embed::{Camera, Channel, Gi, GiView, HostFrame, Material, Motion, Output},
+    cvar::vars,
+    embed::{Ambient, Camera, Channel, FrameTiming, Gi, GiView, HostFrame, Material, Mode, Motion, Output},
     frame::{Extension, Frame, InjectionPoint},
-    gi::screen::Ambient,
     glam::UVec2,
-    gpu::{FrameTiming, Gpu},
+    gpu::Gpu,
     graph::Graph,
-    renderer::{Offscreen, Sway, View},
+    renderer::{Offscreen, View},
     scene::Scene,
+    world::Sky,
 };
 
-const USAGE: &str = "usage: embedded_bench SCENE WIDTH HEIGHT FRAMES";
+const USAGE: &str = "usage: embedded_bench SCENE WIDTH HEIGHT FRAMES [NAME=VALUE]...";
 const INPUTS: [&str; 6] = ["depth", "normal", "albedo", "specular", "motion", "lit"];
+const NAMES: [&str; 3] = ["renderer", "embedded", "repacked"];
 
-/// Exports the GI's inputs, and leaves the frame's camera.
+/// Exports the GI's inputs and its result, and leaves the frame's camera.
 struct Tap(Arc<Mutex<Option<Camera>>>);
 
 impl Extension for Tap {
     fn declare(&self, point: InjectionPoint, graph: &mut Graph, frame: &mut Frame) {
+        if let (InjectionPoint::AfterGi, Some(color)) = (point, frame.color) {
+            graph.export("result", color);
+        }
         let (InjectionPoint::AfterDirectLight, Some(gbuffer)) = (point, frame.gbuffer) else { return };
         let textures = [gbuffer.depth, gbuffer.normal, gbuffer.albedo, gbuffer.specular];
         let all = textures.into_iter().chain(gbuffer.motion).chain(frame.color);
@@ -51,47 +61,64 @@ fn median_ms(timings: &[FrameTiming]) -> Result<f64, &'static str> {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [path, width, height, frames] = &arguments[..] else { return Err(USAGE.into()) };
+    let [path, width, height, frames, options @ ..] = &arguments[..] else { return Err(USAGE.into()) };
     let (size, frames) = (UVec2::new(width.parse()?, height.parse()?), frames.parse::<u32>()?);
     let gpu = Gpu::new(&Default::default())?;
     let mut scene = Scene::new(&gpu, asset::load(path.as_ref(), &Default::default())?, &Default::default())?;
-    let mut view = View::new(size, scene.default_camera(size.x as f32 / size.y as f32));
-    view.settings = view.settings.with_mode(GiMode::Screen);
-    let sway = Sway::new(&scene, view.camera);
-    let (mut offscreen, camera) = (Offscreen::new(&gpu), Arc::default());
-    let _tap = offscreen.renderer.add_extension(Tap(Arc::clone(&camera)));
-    let mut gi = Gi::new(&gpu.device, &gpu.queue)?;
-    let (mut native, mut decoded) = (GiView::default(), GiView::default());
-    let mut timings = [const { Vec::new() }; 3];
+    let (mut view, mut folder) = (View::new(size, scene.default_camera(size.x as f32 / size.y as f32)), None);
+    for option in
+        ["gi.mode=screen", "sky.mode=uniform", "aa.mode=off"].into_iter().chain(options.iter().map(|each| &**each))
+    {
+        match option.split_once('=') {
+            Some(("camera", name)) => view.camera = scene.camera(name)?,
+            Some(("out", path)) => folder = Some(Path::new(path)),
+            _ => view.settings.assign(option)?,
+        }
+    }
+    let mode = Mode::from_variables(&view.settings).ok_or("gi.mode=off has nothing to time")?;
+    let (mut world, _) = filling::fill(&scene)?;
+    scene.illumination(&view.settings)?.lights.iter().try_for_each(|light| world.add_light(light).map(drop))?;
+    world.set_sky(Sky { radiance: view.settings.get(vars::SKY_COLOR), turn: 0.0 })?;
+    world.update(&gpu.device, &gpu.queue)?;
 
-    for frame in 0..frames {
-        view.camera = sway.at(frame.into());
+    let (mut offscreen, seen) = (Offscreen::new(&gpu), Arc::default());
+    let _tap = offscreen.renderer.add_extension(Tap(Arc::clone(&seen)));
+    let (mut gi, mut views) = (Gi::new(&gpu.device, &gpu.queue)?, [GiView::new(mode), GiView::new(mode)]);
+    let (mut timings, mut results) = ([const { Vec::new() }; 3], Vec::new());
+    let camera = || seen.lock().expect("nothing panics under the lock").expect("the tap runs in every frame");
+    let export = |view: &View, name| view.memory.export(name).expect("the tap exports it").clone();
+    for _ in 0..frames {
         offscreen.frame(&mut scene, &mut view)?;
-        let camera = camera.lock().expect("nothing panics under the lock").expect("the tap runs in every frame");
-        let [depth, normal, albedo, f0, motion, lit] =
-            INPUTS.map(|name| view.memory.export(name).expect("the tap exports it"));
+        let [depth, normal, albedo, f0, motion, lit] = &INPUTS.map(|name| export(&view, name));
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        results = vec![export(&view, "result")];
         // Without F90 in alpha, the GI takes the path that decodes any host's packing.
-        for (view, f90_in_alpha) in [(&mut native, true), (&mut decoded, false)] {
+        for (view, f90_in_alpha) in views.iter_mut().zip([true, false]) {
             let material = Material::Specular { albedo, f0, f90_in_alpha };
             let inputs = HostFrame {
                 motion: Some(Motion { texture: motion, scale: [1.0; 2] }),
+                world: Some(&world),
                 output: Output::Combined,
-                ..HostFrame::new(camera, depth, normal, Channel::A(normal), material, lit)
+                ..HostFrame::new(camera(), depth, normal, Channel::A(normal), material, lit)
             };
-            gi.render(&mut encoder, view, &inputs)?;
+            results.push(gi.render(&mut encoder, view, &inputs)?);
         }
         gpu.queue.submit([encoder.finish()]);
-        let arrived = [view.memory.take_timings(), native.take_timings(), decoded.take_timings()];
+        let arrived = [view.memory.take_timings(), views[0].take_timings(), views[1].take_timings()];
         timings.iter_mut().zip(arrived).for_each(|(all, arrived)| all.extend(arrived));
     }
 
-    let own = median_ms(&timings[0])?;
     println!("{}, {}x{}, {frames} frames, median GI time", gpu.name(), size.x, size.y);
-    println!("{:32}{own:8.3} ms", "renderer, gi.mode=screen");
-    for (name, timings) in ["stand-alone", "stand-alone, another packing"].into_iter().zip(&timings[1..]) {
+    let (own, read) = (median_ms(&timings[0])?, |texture| offscreen.read(texture).map(|each| each.to_floats()));
+    let lit = export(&view, "lit");
+    for ((name, timings), result) in NAMES.into_iter().zip(&timings).zip(&results) {
         let ms = median_ms(timings)?;
-        println!("{name:32}{ms:8.3} ms{:+7.1}%", 100.0 * (ms / own - 1.0));
+        println!("{name:12}{ms:8.3} ms{:+7.1}%", 100.0 * (ms / own - 1.0));
+        if let (Some(folder), Some(all), Some(direct)) = (folder, read(result)?, read(&lit)?) {
+            let added: Vec<_> =
+                all.iter().zip(direct).map(|(&all, direct)| (all - direct) / camera().pre_exposure).collect();
+            std::fs::write(folder.join(name), bytemuck::cast_slice(&added))?;
+        }
     }
     Ok(())
 }

@@ -1,16 +1,18 @@
-//! A small renderer of its own gains GI. It has no window: it saves the room without and with GI, side by side, as a
+//! A small renderer of its own gains `hybrid` GI.
+//! It has no window: it saves the room without and with GI, side by side, as a
 //! PPM image, and prints the time of each GI pass.
 //!
-//!     cargo run --release --no-default-features --example own_renderer -- room.ppm
+//!     cargo run --release --example own_renderer -- room.ppm
 
 mod host;
 
 use std::error::Error;
 
-use host::Host;
+use host::{BLOCKS, CUBE_CORNERS, CUBE_FACES, Host, LAMP, LAMP_CANDELA};
 use wgpu_ssgi::{
-    embed::{self, Camera, Channel, Gi, GiView, HostFrame, Material, NormalEncoding, Output},
-    glam::Vec4,
+    embed::{self, Camera, Channel, Gi, GiView, HostFrame, Material, Mode, NormalEncoding, Output, Quality},
+    glam::{Vec3, Vec4},
+    world::{self, Instance, Light, Mesh, World},
 };
 
 const SIZE: [u32; 2] = [480, 360];
@@ -20,16 +22,26 @@ fn main() -> Result<(), Box<dyn Error>> {
     let path = std::env::args_os().nth(1).ok_or("usage: own_renderer FILE.ppm")?;
     let host = Host::new(SIZE, embed::requirements().timing_features)?;
 
+    let mut world = World::default();
+    let cube = world.add_mesh(&Mesh::new(&CUBE_CORNERS, CUBE_FACES.as_flattened()))?;
+    for block in &BLOCKS {
+        let (base_color, metallic, roughness) = (Vec3::from(block.color).extend(1.0), block.metallic, block.roughness);
+        let material =
+            world.add_material(&world::Material { base_color, metallic, roughness, ..Default::default() })?;
+        world.add_instance(&Instance::new(cube, material, block.matrix()))?;
+    }
+    world.add_light(&Light::point(LAMP, Vec3::splat(LAMP_CANDELA)))?;
+
     let mut gi = Gi::new(&host.device, &host.queue)?;
-    let mut view = GiView::default();
-    // This room is open to a black sky, so little light comes from beyond the screen.
-    view.settings.assign("ssgi.unseen=0.25")?;
+    let mut view = GiView::new(Mode::hybrid(Quality::Medium));
     let mut with_gi = host.lit.clone();
     for _ in 0..FRAMES {
+        world.update(&host.device, &host.queue)?;
         let camera = Camera::new(host.view_from_world.to_cols_array(), host.clip_from_view.to_cols_array());
         let material = Material::Metallic { base_color: &host.base_color, metallic: Channel::G(&host.material) };
         let frame = HostFrame {
             normal_encoding: NormalEncoding::Unsigned,
+            world: Some(&world),
             output: Output::Combined,
             ..HostFrame::new(camera, &host.depth, &host.normal, Channel::R(&host.material), material, &host.lit)
         };

@@ -19,24 +19,27 @@ mod task;
 
 pub mod cvar;
 
-#[cfg(feature = "scene")]
-pub mod asset;
-
-#[cfg(feature = "scene")]
-pub mod edit;
-
 pub mod gpu;
 
 pub mod graph;
 
 pub mod frame;
 
-#[cfg(feature = "scene")]
-pub mod scene;
+#[cfg(feature = "world")]
+pub mod world;
 
 pub mod gi;
 
 pub mod embed;
+
+#[cfg(feature = "scene")]
+pub mod asset;
+
+#[cfg(feature = "scene")]
+pub mod edit;
+
+#[cfg(feature = "scene")]
+pub mod scene;
 
 #[cfg(feature = "scene")]
 pub mod passes;

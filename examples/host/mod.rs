@@ -1,5 +1,7 @@
 //! A small deferred renderer in plain wgpu, which stands for your engine. It knows nothing of GI.
 
+#![allow(dead_code, reason = "each example uses a part of it")]
+
 use std::error::Error;
 
 use wgpu::{TextureFormat, TextureUsages, util::DeviceExt};
@@ -9,8 +11,52 @@ use wgpu_ssgi::{
     wgpu,
 };
 
-const BLOCKS: u32 = 6;
-const BLOCK_VERTICES: u32 = 36;
+pub const LAMP: Vec3 = Vec3::new(0.2, 2.7, -0.9);
+pub const LAMP_CANDELA: f32 = 9.0;
+const WHITE: [f32; 3] = [0.8; 3];
+pub const BLOCKS: [Block; 6] = [
+    Block::matte([-2.0, -0.1, -2.0], [2.0, 0.0, 2.0], WHITE),
+    Block::matte([-2.0, 0.0, -2.1], [2.0, 3.0, -2.0], WHITE),
+    Block::matte([-2.1, 0.0, -2.0], [-2.0, 3.0, 2.0], [0.8, 0.08, 0.06]),
+    Block::matte([2.0, 0.0, -2.0], [2.1, 3.0, 2.0], [0.1, 0.7, 0.15]),
+    Block::matte([-1.4, 0.0, -1.2], [-0.5, 1.7, -0.3], WHITE),
+    Block { roughness: 0.35, metallic: 1.0, ..Block::matte([0.5, 0.0, -0.5], [1.3, 0.8, 0.3], [1.0, 0.8, 0.4]) },
+];
+/// Every block is this cube, scaled and moved.
+pub const CUBE_CORNERS: [[f32; 3]; 8] =
+    [[0., 0., 0.], [1., 0., 0.], [0., 1., 0.], [1., 1., 0.], [0., 0., 1.], [1., 0., 1.], [0., 1., 1.], [1., 1., 1.]];
+pub const CUBE_FACES: [[u32; 6]; 6] = [
+    [0, 4, 6, 0, 6, 2],
+    [1, 3, 7, 1, 7, 5],
+    [0, 1, 5, 0, 5, 4],
+    [2, 6, 7, 2, 7, 3],
+    [0, 2, 3, 0, 3, 1],
+    [4, 5, 7, 4, 7, 6],
+];
+
+pub struct Block {
+    low: [f32; 3],
+    high: [f32; 3],
+    pub color: [f32; 3],
+    pub roughness: f32,
+    pub metallic: f32,
+}
+
+impl Block {
+    const fn matte(low: [f32; 3], high: [f32; 3], color: [f32; 3]) -> Self {
+        Self { low, high, color, roughness: 0.9, metallic: 0.0 }
+    }
+
+    pub fn matrix(&self) -> [f32; 16] {
+        let (low, high) = (Vec3::from(self.low), Vec3::from(self.high));
+        (Mat4::from_translation(low) * Mat4::from_scale(high - low)).to_cols_array()
+    }
+
+    /// As `room.wgsl` has it.
+    fn floats(&self) -> Vec<f32> {
+        [&self.low[..], &[self.roughness], &self.high, &[self.metallic], &self.color, &[0.0]].concat()
+    }
+}
 
 pub struct Host {
     pub device: wgpu::Device,
@@ -99,10 +145,12 @@ impl Host {
 
     fn draw(&self) {
         let pipeline = self.pipeline();
-        let matrix = (self.clip_from_view * self.view_from_world).to_cols_array().map(f32::to_ne_bytes);
+        let camera = (self.clip_from_view * self.view_from_world).to_cols_array();
+        let floats =
+            camera.into_iter().chain(LAMP.extend(LAMP_CANDELA).to_array()).chain(BLOCKS.iter().flat_map(Block::floats));
         let uniform = self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
-            contents: matrix.as_flattened(),
+            contents: &floats.flat_map(f32::to_ne_bytes).collect::<Vec<_>>(),
             usage: wgpu::BufferUsages::UNIFORM,
         });
         let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
@@ -132,7 +180,7 @@ impl Host {
         });
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &group, &[]);
-        pass.draw(0..BLOCK_VERTICES, 0..BLOCKS);
+        pass.draw(0..CUBE_FACES.as_flattened().len() as u32, 0..BLOCKS.len() as u32);
         drop(pass);
         self.queue.submit([encoder.finish()]);
     }

@@ -2,27 +2,23 @@
 
 struct Block {
     low: vec3f,
-    high: vec3f,
-    color: vec3f,
     roughness: f32,
+    high: vec3f,
     metallic: f32,
+    color: vec3f,
+}
+
+struct Room {
+    clip_from_world: mat4x4f,
+    lamp: vec3f,
+    candela: f32,
+    blocks: array<Block, BLOCK_COUNT>,
 }
 
 const BLOCK_COUNT = 6u;
-const WHITE = vec3f(0.8);
-var<private> blocks: array<Block, BLOCK_COUNT> = array(
-    Block(vec3f(-2.0, -0.1, -2.0), vec3f(2.0, 0.0, 2.0), WHITE, 0.9, 0.0),
-    Block(vec3f(-2.0, 0.0, -2.1), vec3f(2.0, 3.0, -2.0), WHITE, 0.9, 0.0),
-    Block(vec3f(-2.1, 0.0, -2.0), vec3f(-2.0, 3.0, 2.0), vec3f(0.8, 0.08, 0.06), 0.9, 0.0),
-    Block(vec3f(2.0, 0.0, -2.0), vec3f(2.1, 3.0, 2.0), vec3f(0.1, 0.7, 0.15), 0.9, 0.0),
-    Block(vec3f(-1.4, 0.0, -1.2), vec3f(-0.5, 1.7, -0.3), WHITE, 0.9, 0.0),
-    Block(vec3f(0.5, 0.0, -0.5), vec3f(1.3, 0.8, 0.3), vec3f(1.0, 0.8, 0.4), 0.35, 1.0),
-);
-const LAMP = vec3f(0.2, 2.7, -0.9);
-const LAMP_CANDELA = 9.0;
 const PI = 3.14159265;
 
-@group(0) @binding(0) var<uniform> clip_from_world: mat4x4f;
+@group(0) @binding(0) var<uniform> room: Room;
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -50,14 +46,14 @@ fn vertex_main(@builtin(vertex_index) vertex: u32, @builtin(instance_index) bloc
     corner[(axis + 2u) % 3u] = quad[vertex % 6u].y;
     var normal = vec3f(0.0);
     normal[axis] = side * 2.0 - 1.0;
-    let position = mix(blocks[block].low, blocks[block].high, corner);
-    return Varyings(clip_from_world * vec4f(position, 1.0), position, normal, block);
+    let position = mix(room.blocks[block].low, room.blocks[block].high, corner);
+    return Varyings(room.clip_from_world * vec4f(position, 1.0), position, normal, block);
 }
 
 fn is_shadowed(start: vec3f) -> bool {
     for (var index = 0u; index < BLOCK_COUNT; index++) {
-        let low = (blocks[index].low - start) / (LAMP - start);
-        let high = (blocks[index].high - start) / (LAMP - start);
+        let low = (room.blocks[index].low - start) / (room.lamp - start);
+        let high = (room.blocks[index].high - start) / (room.lamp - start);
         let enter = min(low, high);
         let leave = max(low, high);
         if max(max(enter.x, enter.y), max(enter.z, 0.0)) < min(min(leave.x, leave.y), min(leave.z, 1.0)) {
@@ -69,9 +65,9 @@ fn is_shadowed(start: vec3f) -> bool {
 
 @fragment
 fn fragment_main(input: Varyings) -> Targets {
-    let block = blocks[input.block];
-    let to_lamp = LAMP - input.position;
-    let unshadowed = LAMP_CANDELA * saturate(dot(input.normal, normalize(to_lamp))) / dot(to_lamp, to_lamp);
+    let block = room.blocks[input.block];
+    let to_lamp = room.lamp - input.position;
+    let unshadowed = room.candela * saturate(dot(input.normal, normalize(to_lamp))) / dot(to_lamp, to_lamp);
     let irradiance = select(unshadowed, 0.0, is_shadowed(input.position + input.normal * 1e-3));
     return Targets(
         vec4f(block.color, 1.0),

@@ -6,6 +6,7 @@ import package::common::{
     packing::octahedron_point,
     view::{camera_motion, depth_from_device, turn_to_view, view},
 };
+@if(host_decoder) import package::host::decoder::host_surface;
 
 var gbuffer_depth: texture_2d<f32>;
 var gbuffer_normal: texture_2d<f32>;
@@ -56,7 +57,15 @@ fn host_channel(texel: vec4f, channel: vec4f) -> f32 {
     return dot(select(vec4f(0.0), texel, channel != vec4f(0.0)), channel);
 }
 
-@if(host_packing)
+@if(host_decoder)
+fn load_surface(pixel: vec2i, to_eye: vec3f) -> Surface {
+    let host = host_surface(gbuffer_texel(pixel));
+    let f90 = saturate(HOST_F90_PER_F0 * max3(host.f0));
+    let normal = facing(turn_to_view(host.normal), to_eye);
+    return Surface(normal, roughness_or_matte(host.roughness), host.albedo, host.f0, f90);
+}
+
+@if(host_packing && !host_decoder)
 fn load_surface(pixel: vec2i, to_eye: vec3f) -> Surface {
     let texel = gbuffer_texel(pixel);
     let host = gbuffer_packing;
@@ -76,7 +85,7 @@ fn load_surface(pixel: vec2i, to_eye: vec3f) -> Surface {
 }
 
 // The surface with its normal in view space. `to_eye` also stands in for a normal that is zero or not finite.
-@if(!host_packing)
+@if(!host_packing && !host_decoder)
 fn load_surface(pixel: vec2i, to_eye: vec3f) -> Surface {
     let texel = gbuffer_texel(pixel);
     let normal = textureLoad(gbuffer_normal, texel, 0);

@@ -13,8 +13,11 @@ import package::scene::{
     lights::{Light, lamp_arrival, light_arrival, lighting, lights, sun_arrival},
 };
 
-@if(!many_cascades) const CASCADES = 16u;
-@if(many_cascades) const CASCADES = 1024u;
+const USUAL_CASCADES = 16u;
+// As many as fill the largest uniform of WebGPU.
+const MOST_CASCADES = 1024u;
+@if(!many_cascades) const CASCADES = USUAL_CASCADES;
+@if(many_cascades) const CASCADES = MOST_CASCADES;
 // How far the filter reads from its centre, in texels.
 @if(!traced) const FILTER_REACH = 2.0;
 @if(traced) const FILTER_REACH = 1.4;

@@ -8,6 +8,8 @@ struct Instance {
     previous: mat3x4f,
     material: u32,
     node: u32,
+    // 1 if the merged tree holds triangles under this index that rays must pass through.
+    is_gone: u32,
 }
 
 var<storage> instances: array<Instance>;

@@ -40,7 +40,7 @@ impl Cutout {
 
 /// Rescales the alpha of each smaller level, so that the same share of it reaches `threshold`.
 fn keep_coverage(image: &mut Image, threshold: u8) {
-    let Some((full, smaller)) = image.levels.split_first_mut() else { return };
+    let Some((full, smaller)) = std::sync::Arc::make_mut(&mut image.levels).split_first_mut() else { return };
     let full = full.as_chunks::<4>().0;
     let passing = full.iter().filter(|texel| texel[3] >= threshold).count();
     if passing == 0 {

@@ -4,9 +4,7 @@ use glam::{DAffine3, DMat4, Mat3A, Mat4, Vec3};
 use rayon::prelude::*;
 
 use super::{Asset, MorphTarget, Pose, Primitive, Skin, Vertex};
-
-/// Less work than this is not worth handing to another thread.
-pub(crate) const VERTICES_PER_TASK: usize = 4096;
+use crate::world::VERTICES_PER_TASK;
 
 impl Asset {
     /// Whether the primitive's vertices depend on the pose when `node` draws it.

@@ -19,7 +19,6 @@ pub mod temperature;
 mod tests;
 
 pub use basis::{Basis, BlockFormat};
-pub(crate) use deform::VERTICES_PER_TASK;
 pub use environment::load_environment;
 pub use error::AssetError;
 pub use gltf::{LoadOptions, Pointers, load, load_bytes};

@@ -1,6 +1,14 @@
 //! A scene as plain CPU data. Every index in it is in range and every number is finite.
 
-use glam::{DQuat, DVec3, Mat4, Vec2, Vec3, Vec4};
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3, Mat4, Vec3};
+
+pub use crate::world::{Alpha, LightKind, Sampler, Slot, Vertex, Workflow, Wrap};
+
+/// A material whose images are indices in [`Asset::images`].
+pub type Material = crate::world::Material<usize>;
+pub type TextureUse = crate::world::TextureUse<usize>;
 
 /// One scene of a glTF file, decoded and checked.
 #[derive(Clone, Debug, Default)]
@@ -79,30 +87,6 @@ pub struct Primitive {
     /// Empty, or the same number of `(joint, weight)` pairs for each vertex, summing to 1.
     pub influences: Vec<(u16, f32)>,
     pub targets: Vec<MorphTarget>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Vertex {
-    pub position: Vec3,
-    /// Unit length. Zero on lines and points that have none: those are drawn unlit.
-    pub normal: Vec3,
-    /// Unit direction and handedness. Meaningful only where the material has a normal map or anisotropy.
-    pub tangent: Vec4,
-    pub uv: [Vec2; 2],
-    /// Linear colour and alpha.
-    pub color: Vec4,
-}
-
-impl Default for Vertex {
-    fn default() -> Self {
-        Self {
-            position: Vec3::ZERO,
-            normal: Vec3::ZERO,
-            tangent: Vec4::new(1.0, 0.0, 0.0, 1.0),
-            uv: [Vec2::ZERO; 2],
-            color: Vec4::ONE,
-        }
-    }
 }
 
 /// Displacements, each list empty or one per vertex.
@@ -194,171 +178,6 @@ pub struct Light {
     pub range: Option<f32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum LightKind {
-    Directional,
-    Point,
-    /// Half angles in radians.
-    Spot {
-        inner: f32,
-        outer: f32,
-    },
-}
-
-/// A material. The default is glTF's.
-#[derive(Clone, Debug)]
-pub struct Material {
-    pub name: String,
-    /// Linear colour and alpha. The diffuse colour under [`Workflow::SpecularGlossiness`].
-    pub base_color: Vec4,
-    pub workflow: Workflow,
-    pub metallic: f32,
-    /// Perceptual roughness; one minus the glossiness factor under [`Workflow::SpecularGlossiness`].
-    pub roughness: f32,
-    /// `KHR_materials_specular`'s strength.
-    pub specular: f32,
-    /// `KHR_materials_specular`'s colour, or the specular factor of [`Workflow::SpecularGlossiness`].
-    pub specular_color: Vec3,
-    pub ior: f32,
-    pub transmission: f32,
-    /// Factor times strength, in cd/m².
-    pub emissive: Vec3,
-    pub normal_scale: f32,
-    pub occlusion_strength: f32,
-    /// The share of the diffuse light that leaves by the other side, and its colour.
-    pub diffuse_transmission: f32,
-    pub diffuse_transmission_color: Vec3,
-    /// In the mesh's own space. Above 0 the mesh encloses a solid, which refracts and absorbs.
-    pub thickness: f32,
-    /// What white light has turned to after `attenuation_distance` metres within the solid.
-    pub attenuation_color: Vec3,
-    pub attenuation_distance: f32,
-    /// 20 over the Abbe number.
-    pub dispersion: f32,
-    pub clearcoat: f32,
-    pub clearcoat_roughness: f32,
-    pub clearcoat_normal_scale: f32,
-    pub sheen_color: Vec3,
-    pub sheen_roughness: f32,
-    pub anisotropy: f32,
-    /// In radians, from the tangent towards the bitangent.
-    pub anisotropy_rotation: f32,
-    pub iridescence: f32,
-    pub iridescence_ior: f32,
-    /// The film's thickness in nanometres where its texture is 0, and where that is 1 or absent.
-    pub iridescence_thickness: [f32; 2],
-    pub alpha: Alpha,
-    pub double_sided: bool,
-    /// Indexed by [`Slot`].
-    pub textures: [Option<TextureUse>; Slot::COUNT],
-}
-
-impl Default for Material {
-    fn default() -> Self {
-        Self {
-            name: String::new(),
-            base_color: Vec4::ONE,
-            workflow: Workflow::MetallicRoughness,
-            metallic: 1.0,
-            roughness: 1.0,
-            specular: 1.0,
-            specular_color: Vec3::ONE,
-            ior: 1.5,
-            transmission: 0.0,
-            emissive: Vec3::ZERO,
-            normal_scale: 1.0,
-            occlusion_strength: 1.0,
-            diffuse_transmission: 0.0,
-            diffuse_transmission_color: Vec3::ONE,
-            thickness: 0.0,
-            attenuation_color: Vec3::ONE,
-            attenuation_distance: f32::MAX,
-            dispersion: 0.0,
-            clearcoat: 0.0,
-            clearcoat_roughness: 0.0,
-            clearcoat_normal_scale: 1.0,
-            sheen_color: Vec3::ZERO,
-            sheen_roughness: 0.0,
-            anisotropy: 0.0,
-            anisotropy_rotation: 0.0,
-            iridescence: 0.0,
-            iridescence_ior: 1.3,
-            iridescence_thickness: [100.0, 400.0],
-            alpha: Alpha::Opaque,
-            double_sided: false,
-            textures: [None; Slot::COUNT],
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Workflow {
-    MetallicRoughness,
-    SpecularGlossiness,
-    Unlit,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Alpha {
-    Opaque,
-    Mask { cutoff: f32 },
-    Blend,
-}
-
-/// What a material reads from a texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Slot {
-    BaseColor,
-    MetallicRoughness,
-    Normal,
-    Emissive,
-    Specular,
-    /// Also holds the texture of [`Workflow::SpecularGlossiness`], with glossiness in alpha.
-    SpecularColor,
-    Transmission,
-    Occlusion,
-    Thickness,
-    DiffuseTransmission,
-    DiffuseTransmissionColor,
-    Clearcoat,
-    ClearcoatRoughness,
-    ClearcoatNormal,
-    SheenColor,
-    SheenRoughness,
-    Anisotropy,
-    Iridescence,
-    IridescenceThickness,
-}
-
-impl Slot {
-    pub const COUNT: usize = 19;
-}
-
-/// An image as one material slot samples it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct TextureUse {
-    pub image: usize,
-    /// Which of [`Vertex::uv`] to use.
-    pub uv_set: u8,
-    pub transform: glam::Affine2,
-    pub sampler: Sampler,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Sampler {
-    pub wrap: [Wrap; 2],
-    /// Magnify without interpolation.
-    pub nearest: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Wrap {
-    #[default]
-    Repeat,
-    Clamp,
-    Mirror,
-}
-
 /// An image with its mipmaps. One that is read both as colour and as data appears twice, and one
 /// whose alpha cuts shapes out appears once more for each cutoff, with mipmaps that keep their coverage and colour.
 #[derive(Clone, Debug)]
@@ -369,7 +188,7 @@ pub struct Image {
     /// The colour channels are sRGB-encoded.
     pub srgb: bool,
     /// RGBA8 texels from full size down to 1x1; each side halves, rounding down.
-    pub levels: Vec<Vec<u8>>,
+    pub levels: Arc<Vec<Vec<u8>>>,
     /// The same image in compressed form, which the rasteriser uses in place of `levels` if the adapter can.
     pub basis: Option<super::Basis>,
 }

@@ -10,6 +10,12 @@ pub struct Cvar<T> {
     pub(super) value: PhantomData<T>,
 }
 
+impl<T> Cvar<T> {
+    pub(crate) fn kind(&self) -> &'static Kind {
+        &vars::DECLARATIONS[self.index].kind
+    }
+}
+
 /// Everything that is known of a variable.
 #[derive(Clone, Debug)]
 pub struct Declaration {

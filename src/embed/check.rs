@@ -2,8 +2,8 @@
 
 use wgpu::{Texture, TextureFormat, TextureSampleType};
 
-use super::{AmbientLight, Channel, GiError, HostFrame, Input, Material};
-use crate::{cvar::GiMode, gpu::is_filterable};
+use super::{AmbientLight, Channel, GiError, HostFrame, Input, Material, Mode};
+use crate::{frame::MOST_DECODED, gpu::is_filterable};
 
 /// What to ask of an adapter.
 #[derive(Clone, Debug)]
@@ -41,22 +41,39 @@ pub(super) fn limits(allowed: &wgpu::Limits) -> Result<(), GiError> {
     result
 }
 
-pub(super) fn mode(mode: GiMode, frame: &HostFrame, own_stages: bool) -> Result<(), GiError> {
+pub(super) fn mode(mode: &Mode, frame: &HostFrame, own_stages: bool) -> Result<(), GiError> {
+    mode.check()?;
     let cause = match mode {
-        GiMode::Screen | GiMode::Ambient => return Ok(()),
-        GiMode::Naive | GiMode::Classic if own_stages => "only screen and ambient have stages to replace",
-        GiMode::Naive | GiMode::Classic if frame.has_plain_normals() => return Ok(()),
-        GiMode::Naive | GiMode::Classic => "it needs signed world-space normals with roughness in their alpha",
-        GiMode::Off => "it has no indirect light to return",
-        _ => "it needs the scene's geometry; use screen",
+        Mode::Screen(_) | Mode::Ambient(_) => return Ok(()),
+        _ if own_stages => "only screen and ambient have stages to replace",
+        Mode::Classic(_) if !frame.has_plain_normals() => {
+            "it needs signed world-space normals with roughness in their alpha"
+        }
+        _ => return Ok(()),
     };
-    Err(GiError::Mode { mode, cause })
+    Err(GiError::Mode { mode: mode.kind(), cause })
+}
+
+/// Returns the revision of the world that the mode traces, or 0.
+#[cfg_attr(not(feature = "world"), expect(unused_variables))]
+pub(super) fn world(mode: &Mode, frame: &HostFrame, device: &wgpu::Device) -> Result<u64, GiError> {
+    if !matches!(mode, Mode::Hybrid(_) | Mode::Reference(_)) {
+        return Ok(0);
+    }
+    #[cfg(feature = "world")]
+    if let Some(world) = frame.world {
+        return world.revision_on(device).ok_or(GiError::StaleWorld);
+    }
+    Err(GiError::NoWorld)
 }
 
 pub(super) fn textures(frame: &HostFrame, features: wgpu::Features) -> Result<(), GiError> {
     let rect = frame.view_rect();
     if rect.size.contains(&0) {
         return Err(GiError::EmptyRect);
+    }
+    if let Some(textures) = frame.decoded.filter(|textures| textures.len() > MOST_DECODED) {
+        return Err(GiError::TooManyTextures(textures.len()));
     }
     for (input, texture, channels) in screen_textures(frame) {
         readable(input, texture, channels)?;
@@ -65,7 +82,7 @@ pub(super) fn textures(frame: &HostFrame, features: wgpu::Features) -> Result<()
             return Err(GiError::Size { input, size, rect });
         }
     }
-    if !frame.is_unsigned() && is_unsigned(frame.normal.format()) {
+    if frame.decoded.is_none() && !frame.is_unsigned() && is_unsigned(frame.normal.format()) {
         return wrong_format(Input::Normal, frame.normal, "a signed format, unless normal_encoding is an unsigned one");
     }
     match frame.ambient {
@@ -81,20 +98,22 @@ fn screen_textures<'a>(frame: &HostFrame<'a>) -> Vec<(Input, &'a Texture, usize)
         let (texture, index) = channel.split();
         (input, texture, index + 1)
     };
-    let mut all = vec![
-        (Input::Depth, frame.depth, 1),
-        (Input::Normal, frame.normal, if frame.is_octahedral() { 2 } else { 3 }),
-        channel(Input::Roughness, frame.roughness),
-        (Input::Lit, frame.lit, 3),
-    ];
-    all.extend(match frame.material {
-        Material::Metallic { base_color, metallic } => {
-            [(Input::BaseColor, base_color, 3), channel(Input::Metallic, metallic)]
-        }
-        Material::Specular { albedo, f0, f90_in_alpha } => {
-            [(Input::Albedo, albedo, 3), (Input::F0, f0, 3 + usize::from(f90_in_alpha))]
-        }
-    });
+    let mut all = vec![(Input::Depth, frame.depth, 1), (Input::Lit, frame.lit, 3)];
+    if let Some(textures) = frame.decoded {
+        all.extend(textures.iter().map(|&(name, texture)| (Input::Decoded(name), texture, 1)));
+    } else {
+        let normal = (Input::Normal, frame.normal, if frame.is_octahedral() { 2 } else { 3 });
+        all.extend([normal, channel(Input::Roughness, frame.roughness)]);
+        all.extend(match frame.material {
+            Material::Metallic { base_color, metallic } => {
+                [(Input::BaseColor, base_color, 3), channel(Input::Metallic, metallic)]
+            }
+            Material::Specular { albedo, f0, f90_in_alpha } => {
+                [(Input::Albedo, albedo, 3), (Input::F0, f0, 3 + usize::from(f90_in_alpha))]
+            }
+        });
+        all.extend(frame.emission.map(|emission| (Input::Emission, emission, 3)));
+    }
     all.extend(frame.motion.map(|motion| (Input::Motion, motion.texture, 2)));
     if let AmbientLight::Texture(texture) = frame.ambient {
         all.push((Input::Ambient, texture, 3));
@@ -108,7 +127,8 @@ fn readable(input: Input, texture: &Texture, channels: usize) -> Result<(), GiEr
     if input == Input::Depth && !(format.has_depth_aspect() || format == TextureFormat::R32Float) {
         return wrong_format(input, texture, "a depth format or R32Float");
     }
-    if input != Input::Depth && !(is_float && usize::from(format.components()) >= channels) {
+    if !matches!(input, Input::Depth | Input::Decoded(_)) && !(is_float && usize::from(format.components()) >= channels)
+    {
         let expected = [
             "a float or normalised colour format",
             "a float or normalised format with RG",

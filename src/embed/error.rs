@@ -1,6 +1,6 @@
 //! Why the GI cannot run on what the host gave it.
 
-use super::Rect;
+use super::{Rect, SettingError};
 use crate::{cvar::GiMode, graph::GraphError};
 
 /// One of the host's textures.
@@ -14,9 +14,12 @@ pub enum Input {
     BaseColor,
     Metallic,
     Lit,
+    Emission,
     Motion,
     Ambient,
     Sky,
+    /// One that a decoder reads, by its name there.
+    Decoded(&'static str),
 }
 
 /// Why a frame was not recorded.
@@ -37,7 +40,17 @@ pub enum GiError {
     EmptyRect,
     #[error("the camera's {field} must be {expected}")]
     Camera { field: &'static str, expected: &'static str },
-    #[error("gi.mode={mode} cannot run here: {cause}")]
+    #[error("the frame has {0} textures to decode, and there is room for 4")]
+    TooManyTextures(usize),
+    #[error("the frame has textures to decode; make the GI with Gi::with_decoder")]
+    NoDecoder,
+    #[error("hybrid and reference trace a world; turn on the feature `world`, and give the frame one")]
+    NoWorld,
+    #[error("the world has changes that are not on this device; call World::update first")]
+    StaleWorld,
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+    #[error("{mode} cannot run here: {cause}")]
     Mode { mode: GiMode, cause: &'static str },
     #[error(transparent)]
     Graph(#[from] GraphError),

@@ -31,7 +31,16 @@ pub(super) fn import(graph: &mut Graph, frame: &HostFrame, info: ViewInfo) -> (I
             Ambient::Sky(Sky { map: graph.import("sky", map), tint: tint.into(), turn: 0.0 }, None)
         }
     };
-    (Inputs { gbuffer, direct: graph.import("lit", frame.lit), emission: None }, ambient)
+    let emission = frame.emission.filter(|_| frame.decoded.is_none()).map(|each| graph.import("emission", each));
+    (Inputs { gbuffer, direct: graph.import("lit", frame.lit), emission }, ambient)
+}
+
+/// `None` unless the mode traces one.
+#[cfg(feature = "world")]
+pub(super) fn world(graph: &mut Graph, frame: &HostFrame, mode: &super::Mode) -> Option<crate::gi::WorldInputs> {
+    let detail = crate::world::TextureDetail::of_mode(mode.kind())?;
+    let (tracer, lighting) = frame.world?.lit(graph, detail, frame.camera.pre_exposure)?;
+    Some(crate::gi::WorldInputs::new(tracer, lighting))
 }
 
 /// `None` if the host stores everything as the renderer does.
@@ -55,5 +64,8 @@ fn packing(graph: &mut Graph, frame: &HostFrame) -> Option<Packing> {
         metallic: metallic.is_some().into(),
         f90_in_alpha: f90_in_alpha.into(),
     });
-    Some(Packing { uniform, roughness: graph.import("roughness", roughness) })
+    let decoded = frame.decoded.map(|textures| {
+        std::array::from_fn(|index| textures.get(index).map(|&(name, texture)| (name, graph.import(name, texture))))
+    });
+    Some(Packing { uniform, roughness: graph.import("roughness", roughness), decoded })
 }

@@ -3,6 +3,8 @@
 use wgpu::Texture;
 
 use super::{Camera, Output};
+#[cfg(feature = "world")]
+use crate::world::World;
 
 /// A view's pixels within the host's textures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,6 +94,9 @@ pub enum AmbientLight<'a> {
     Sky { map: &'a Texture, tint: [f32; 3] },
 }
 
+/// The textures that a [decoder](super::Gi::with_decoder) reads, by their names in its WGSL. There may be up to four.
+pub type Decoded<'a> = &'a [(&'static str, &'a Texture)];
+
 /// One frame of one view. Every texture but a sky is read at the view's rectangle.
 #[derive(Clone, Copy, Debug)]
 pub struct HostFrame<'a> {
@@ -106,8 +111,15 @@ pub struct HostFrame<'a> {
     /// Perceptual roughness: the square root of GGX's alpha.
     pub roughness: Channel<'a>,
     pub material: Material<'a>,
+    /// With these, the decoder stands in for the normal, the roughness, the material and the emission.
+    pub decoded: Option<Decoded<'a>>,
     /// Pre-exposed direct light and emission, without ambient light.
     pub lit: &'a Texture,
+    /// The emission within `lit`. Without it, what is beside an emitter on the screen bounces a little too much light.
+    pub emission: Option<&'a Texture>,
+    /// What `hybrid` and `reference` trace, in the space of the camera's world. They take the sky from it too.
+    #[cfg(feature = "world")]
+    pub world: Option<&'a World>,
     /// Without it only the camera is taken to move.
     pub motion: Option<Motion<'a>>,
     pub ambient: AmbientLight<'a>,
@@ -135,12 +147,22 @@ impl<'a> HostFrame<'a> {
             normal_space: NormalSpace::default(),
             roughness,
             material,
+            decoded: None,
             lit,
+            emission: None,
+            #[cfg(feature = "world")]
+            world: None,
             motion: None,
             ambient: AmbientLight::default(),
             most_age: None,
             output: Output::Indirect,
         }
+    }
+
+    /// The same for a GBuffer that a [decoder](super::Gi::with_decoder) reads.
+    pub fn decoded(camera: Camera, depth: &'a Texture, textures: Decoded<'a>, lit: &'a Texture) -> Self {
+        let unused = Material::Specular { albedo: lit, f0: lit, f90_in_alpha: false };
+        Self { decoded: Some(textures), ..Self::new(camera, depth, lit, Channel::R(lit), unused, lit) }
     }
 
     pub(super) fn view_rect(&self) -> Rect {
@@ -157,7 +179,8 @@ impl<'a> HostFrame<'a> {
 
     /// Whether normals and roughness are stored as the renderer's own are.
     pub(super) fn has_plain_normals(&self) -> bool {
-        (self.normal_encoding, self.normal_space, self.roughness)
-            == (NormalEncoding::Signed, NormalSpace::World, Channel::A(self.normal))
+        self.decoded.is_none()
+            && (self.normal_encoding, self.normal_space, self.roughness)
+                == (NormalEncoding::Signed, NormalSpace::World, Channel::A(self.normal))
     }
 }

@@ -1,4 +1,5 @@
-//! The screen-space GI for any wgpu engine. It needs none of the crate's features. `docs/embedding.md` is its manual.
+//! The GI for any wgpu engine. `hybrid` and `reference` need the feature `world`.
+//! `docs/embedding.md` is its manual.
 //!
 //! ```no_run
 //! use wgpu_ssgi::embed::{Camera, Channel, Gi, GiView, HostFrame, Material};
@@ -23,37 +24,54 @@ mod check;
 mod error;
 mod import;
 mod inputs;
-mod stages;
 mod view;
 
 pub use camera::Camera;
 pub use check::{Requirements, requirements};
 pub use error::{GiError, Input};
-pub use inputs::{AmbientLight, Channel, HostFrame, Material, Motion, NormalEncoding, NormalSpace, Rect};
-pub use stages::Stages;
+pub use inputs::{AmbientLight, Channel, Decoded, HostFrame, Material, Motion, NormalEncoding, NormalSpace, Rect};
 pub use view::GiView;
 
-pub use crate::gi::{Output, screen::Denoised};
+pub use crate::{
+    cvar::{Denoise, March, Quality},
+    gi::{
+        ClassicSettings, HybridSettings, Mode, Output, ReferenceSettings, ScreenSettings, SettingError,
+        screen::{Ambient, Chain, Denoised, Stages},
+    },
+    gpu::{FrameTiming, PassTiming},
+};
 use crate::{
-    cvar::{GiMode, vars},
-    gi::{classic::classic, screen::screen},
-    graph::{Executor, Graph},
+    gi::{self, Surroundings, screen::BuiltIn},
+    gpu::{DECODER, Shaders},
+    graph::{Executor, Graph, GraphError},
 };
 
 const RESULT: &str = "gi";
+const SPECULAR: &str = "gi/specular";
 
 /// The pipelines and scratch textures that all views on one device share.
 #[derive(Debug)]
 pub struct Gi {
     executor: Executor,
-    features: wgpu::Features,
+    device: wgpu::Device,
+    has_decoder: bool,
 }
 
 impl Gi {
     /// Fails if the device lacks the [`requirements`]. Pipelines are built when a frame first needs them.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, GiError> {
         check::limits(&device.limits())?;
-        Ok(Self { executor: Executor::new(device, queue), features: device.features() })
+        Ok(Self { executor: Executor::new(device, queue), device: device.clone(), has_decoder: false })
+    }
+
+    /// The same for a packed GBuffer, which your WGSL reads in each [`HostFrame::decoded`]. `shaders/host/decoder.wgsl`
+    /// is an example.
+    pub fn with_decoder(device: &wgpu::Device, queue: &wgpu::Queue, wgsl: &str) -> Result<Self, GiError> {
+        let (mut gi, mut shaders) = (Self { has_decoder: true, ..Self::new(device, queue)? }, Shaders::default());
+        shaders.add(DECODER, wgsl);
+        shaders.link("gi/screen/prepare", &["host_decoder"]).map_err(GraphError::from)?;
+        gi.add_shader(DECODER, wgsl);
+        Ok(gi)
     }
 
     /// Adds a WGSL source for your own [`Stages`] to name. It may import the built-in ones.
@@ -63,8 +81,8 @@ impl Gi {
 
     /// Records one frame of `view` into `encoder`, and neither submits nor waits.
     ///
-    /// The result is pre-exposed radiance in an `Rgba16Float` texture of the view rectangle's size. The view's next
-    /// frame overwrites it.
+    /// The result is pre-exposed radiance in an `Rgba16Float` texture of the view rectangle's size, or for
+    /// `reference` in an `Rgba32Float` one. The view's next frame overwrites it.
     pub fn render(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -92,20 +110,32 @@ impl Gi {
         frame: &HostFrame,
         stages: Option<&dyn Stages>,
     ) -> Result<wgpu::Texture, GiError> {
-        let mode = view.settings.get(vars::GI_MODE);
-        check::mode(mode, frame, stages.is_some())?;
-        check::textures(frame, self.features)?;
-        let info = view.begin_frame(frame.camera.eye()?, frame.view_rect());
+        puffin::profile_function!();
+        let mode = view.mode;
+        check::mode(&mode, frame, stages.is_some())?;
+        check::textures(frame, self.device.features())?;
+        if frame.decoded.is_some() && !self.has_decoder {
+            return Err(GiError::NoDecoder);
+        }
+        let (eye, revision) = (frame.camera.eye()?, check::world(&mode, frame, &self.device)?);
+        let info = view.begin_frame(eye, frame, revision);
 
         let mut graph = Graph::new(&mut view.memory);
         let (inputs, ambient) = import::import(&mut graph, frame, info);
-        let (settings, most_age, output) = (&view.settings, frame.most_age, frame.output);
-        let result = match (mode, stages) {
-            (GiMode::Naive | GiMode::Classic, _) => classic(&mut graph, &inputs, settings, output),
-            (_, None) => screen(&mut graph, &inputs, &ambient, settings, most_age, output),
-            (_, Some(stages)) => stages::run(&mut graph, stages, &inputs, &ambient, settings, frame),
+        #[cfg(feature = "world")]
+        let world = import::world(&mut graph, frame, &mode);
+        let around = Surroundings {
+            ambient,
+            #[cfg(feature = "world")]
+            world: world.as_ref(),
+            stages: stages.unwrap_or(&BuiltIn),
+            most_age: frame.most_age,
+            has_occlusion_maps: false,
+            has_layers: false,
         };
-        graph.export(RESULT, result);
+        let lit = gi::declare(&mut graph, &mode, &inputs, around, frame.output).ok_or(GiError::NoWorld)?;
+        graph.export(RESULT, lit.textures.0);
+        lit.textures.1.into_iter().for_each(|specular| graph.export(SPECULAR, specular));
         self.executor.execute(graph, encoder).inspect_err(|_| view.cut())?;
         Ok(view.memory.export(RESULT).expect("every frame exports it").clone())
     }

@@ -8,7 +8,7 @@ mod view;
 
 pub use extension::{Extension, Frame, InjectionPoint};
 pub use gbuffer::GBuffer;
-pub(crate) use packing::{Packing, PackingUniform};
+pub(crate) use packing::{MOST_DECODED, Packing, PackingUniform};
 pub use sky::Sky;
 pub use view::{Eye, FrameView, ViewInfo};
 

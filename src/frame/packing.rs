@@ -4,6 +4,9 @@ use glam::{Vec2, Vec4};
 
 use crate::graph::{Buffer, Pass, Texture};
 
+/// A decoder's textures take the place of the four that hold a surface.
+pub(crate) const MOST_DECODED: usize = 4;
+
 crate::gpu_struct! {
     /// See `common/gbuffer.wgsl`.
     pub(crate) struct PackingUniform {
@@ -23,11 +26,16 @@ crate::gpu_struct! {
 pub(crate) struct Packing {
     pub uniform: Buffer,
     pub roughness: Texture,
+    /// What the host's decoder reads, if it has one.
+    pub decoded: Option<[Option<(&'static str, Texture)>; MOST_DECODED]>,
 }
 
 impl Packing {
     pub fn bind<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
+        let pass =
+            self.decoded.iter().flatten().flatten().fold(pass, |pass, &(name, texture)| pass.read(name, texture));
         pass.feature("host_packing", true)
+            .feature("host_decoder", self.decoded.is_some())
             .read("gbuffer_packing", self.uniform)
             .read("gbuffer_roughness", self.roughness)
     }

@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use super::{Inputs, Output, halton};
+use super::{ClassicSettings, Inputs, Output, halton};
 use crate::{
-    cvar::{Denoise, March, Settings, vars},
+    cvar::{Denoise, March},
     frame::COLOR_FORMAT,
     graph::{Graph, Look, Texture, TextureDesc},
 };
@@ -46,26 +46,28 @@ impl Light {
 }
 
 /// Runs the three passes.
-pub fn classic(graph: &mut Graph, inputs: &Inputs, settings: &Settings, output: Output) -> Texture {
-    graph.gi(|graph| {
-        let raw = march(graph, inputs, settings);
-        let separable = settings.get(vars::DENOISE) == Denoise::Separable;
-        let noisy = if separable { denoise_x(graph, inputs, raw) } else { raw };
-        resolve(graph, inputs, settings, noisy, output)
-    })
+pub fn classic(
+    graph: &mut Graph,
+    inputs: &Inputs,
+    settings: &ClassicSettings,
+    output: Output,
+) -> (Texture, Option<Texture>) {
+    let raw = march(graph, inputs, settings);
+    let noisy = if settings.denoise == Denoise::Separable { denoise_x(graph, inputs, raw) } else { raw };
+    resolve(graph, inputs, settings, noisy, output)
 }
 
-fn march(graph: &mut Graph, inputs: &Inputs, settings: &Settings) -> Light {
+fn march(graph: &mut Graph, inputs: &Inputs, settings: &ClassicSettings) -> Light {
     let raw = Light::new(graph, inputs, ["gi.raw", "gi.raw_specular"]);
-    let length = settings.get(vars::MAX_RAY_LENGTH);
+    let length = settings.max_ray_length;
     let params = MarchParams {
         halton: halton(inputs.gbuffer.view.info.turn.wrapping_add(1)),
         reach: if length > 0.0 { length } else { DEFAULT_REACH },
-        steps: settings.get(vars::MAX_STEPS),
+        steps: settings.max_steps,
     };
     graph
         .compute("gi/classic/march")
-        .feature("world_steps", settings.get(vars::MARCH) == March::World)
+        .feature("world_steps", settings.march == March::World)
         .uniform("params", params)
         .with(|pass| inputs.bind(pass))
         .write("raw_diffuse", raw.diffuse)
@@ -87,22 +89,24 @@ fn denoise_x(graph: &mut Graph, inputs: &Inputs, noisy: Light) -> Light {
     filtered
 }
 
-fn resolve(graph: &mut Graph, inputs: &Inputs, settings: &Settings, noisy: Light, output: Output) -> Texture {
+fn resolve(
+    graph: &mut Graph,
+    inputs: &Inputs,
+    settings: &ClassicSettings,
+    noisy: Light,
+    output: Output,
+) -> (Texture, Option<Texture>) {
     let [diffuse, specular] = ["gi.diffuse", "gi.specular"].map(|name| {
         let history = graph.history(name, noisy.diffuse.desc());
         graph.expose(name, history.current, Look::Radiance);
         history
     });
-    let combined = Output::texture(graph, inputs);
-    let params = ResolveParams {
-        diffuse_alpha: settings.get(vars::DIFFUSE_ALPHA),
-        clamp_gamma: settings.get(vars::CLAMP_GAMMA),
-    };
+    let (combined, second) = (Output::texture(graph, inputs), output.second_texture(graph, inputs));
+    let params = ResolveParams { diffuse_alpha: settings.diffuse_alpha, clamp_gamma: settings.clamp_gamma };
     graph
         .compute("gi/classic/resolve")
-        .feature("separable_filter", settings.get(vars::DENOISE) == Denoise::Separable)
-        .feature("square_filter", settings.get(vars::DENOISE) == Denoise::Square)
-        .feature("indirect_only", output == Output::Indirect)
+        .feature("separable_filter", settings.denoise == Denoise::Separable)
+        .feature("square_filter", settings.denoise == Denoise::Square)
         .uniform("params", params)
         .with(|pass| inputs.bind(pass))
         .read("noisy_diffuse", noisy.diffuse)
@@ -111,7 +115,7 @@ fn resolve(graph: &mut Graph, inputs: &Inputs, settings: &Settings, noisy: Light
         .read("previous_specular", specular.previous)
         .write("accumulated_diffuse", diffuse.current)
         .write("accumulated_specular", specular.current)
-        .write("combined", combined)
+        .with(|pass| output.bind(pass, combined, second))
         .dispatch(combined.size());
-    combined
+    (combined, second)
 }

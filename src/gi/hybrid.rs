@@ -2,23 +2,26 @@
 
 use glam::UVec2;
 
-use super::{Inputs, LayerLight, Output, WorldInputs, layers::Way, screen::Chain};
+use super::{
+    HybridSettings, Inputs, Lit, Output, Surroundings, WorldInputs,
+    screen::{Chain, Purpose},
+};
 use crate::{
-    cvar::{Denoise, Settings, vars},
-    graph::{Buffer, Graph, Pass, Texture},
+    gpu::wgsl,
+    graph::{Buffer, Graph, Pass},
 };
 
-/// The shape of the buffer that `gi/hybrid/cache.wgsl` declares.
-const CACHE_CELLS: u32 = 65_536;
+const CACHE_CELLS: u32 = wgsl!("gi/hybrid/cache", CACHE_CELLS) as u32;
+/// The size of the buffer that `gi/hybrid/cache.wgsl` declares.
 const CACHE_BYTES: u64 = 16 + (4 + 80) * CACHE_CELLS as u64;
-const PATCH_POINTS: u32 = 2048;
+const PATCH_POINTS: u32 = wgsl!("gi/hybrid/patches", PATCH_POINTS) as u32;
 /// So many of the layers' rays keep the cache alive where they end.
 const LAYER_RECORDS: u32 = 65_536;
 const RECORD_BYTES: u64 = 16;
-/// `block_of` in `gi/hybrid/world.wgsl` deals out tiles of this many blocks.
-const TRACE_TILE: UVec2 = UVec2::new(16, 8);
+const TRACE_TILE: UVec2 = wgsl!("gi/hybrid/world", TRACE_TILE.xy);
 /// A workgroup of `gi/hybrid/denoise_x.wgsl`.
-const FILTER_TILE: UVec2 = UVec2::new(64, 2);
+const FILTER_TILE: UVec2 =
+    UVec2::new(wgsl!("gi/screen/blur", BLUR_LENGTH) as u32, wgsl!("gi/screen/blur", BLUR_LINES) as u32);
 
 crate::gpu_struct! {
     /// See `gi/hybrid/world.wgsl`.
@@ -34,13 +37,12 @@ crate::gpu_struct! {
 }
 
 impl WorldUniform {
-    fn new(cells: UVec2, settings: &Settings, has_layers: bool) -> Self {
+    fn new(cells: UVec2, settings: &HybridSettings, has_layers: bool) -> Self {
         let blocks = |size: UVec2| (cells + size - 1) / size;
-        let rays = settings.get(vars::WORLD_RAYS);
+        let HybridSettings { rays, cache_rays, cache_cell, .. } = *settings;
         // 1x1, 2x1, 2x2, 3x2 and so on.
         let mut sizes = (2..510).map(|step: u32| UVec2::new(step.div_ceil(2), step / 2));
         let block_size = sizes.find(|&size| blocks(size).element_product() <= rays).unwrap_or(UVec2::splat(255));
-        let cache_rays = settings.get(vars::CACHE_RAYS);
         let first_patch = 3 * cache_rays + 2 * blocks(block_size).element_product();
         Self {
             first_patch,
@@ -49,7 +51,7 @@ impl WorldUniform {
             blocks: blocks(block_size),
             block_size,
             cache_rays,
-            cache_cell: settings.get(vars::CACHE_CELL),
+            cache_cell,
         }
     }
 
@@ -67,7 +69,7 @@ impl WorldUniform {
 
 /// The buffers that `gi/hybrid/cache.wgsl` and `gi/hybrid/world.wgsl` declare.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cache {
+pub(crate) struct Cache {
     uniform: Buffer,
     cells: Buffer,
     records: Buffer,
@@ -90,42 +92,41 @@ impl Cache {
     }
 }
 
-/// The whole chain. Returns its output, and what follows further rays.
+/// The whole chain.
 pub(super) fn hybrid(
     graph: &mut Graph,
     inputs: &Inputs,
     world: &WorldInputs,
-    settings: &Settings,
-    has_occlusion_maps: bool,
-    has_layers: bool,
+    settings: &HybridSettings,
+    around: Surroundings,
     output: Output,
-) -> (Texture, LayerLight) {
-    graph.gi(|graph| {
-        let (chain, raw) = Chain::prepare(graph, inputs, settings, None).for_world_rays(graph);
-        let chain = if has_occlusion_maps { chain.with_occlusion_maps(graph) } else { chain };
-        let params = WorldUniform::new(chain.size(), settings, has_layers);
-        let cache = Cache::new(graph, &params);
-        graph
-            .compute("gi/hybrid/trace")
-            .feature("coarse_hits", true)
-            .with(|pass| chain.bind_world_rays(pass))
-            .with(|pass| world.bind(pass))
-            .with(|pass| cache.bind(pass))
-            .dispatch(params.threads());
+) -> Lit {
+    let purpose = Purpose::NearLight { radius: settings.radius };
+    let chain = Chain::prepare(graph, inputs, &settings.chain, purpose, around.most_age).with_output(graph, output);
+    let (chain, raw) = chain.for_world_rays(graph);
+    let chain = if around.has_occlusion_maps { chain.with_occlusion_maps(graph) } else { chain };
+    let params = WorldUniform::new(chain.size(), settings, around.has_layers);
+    let cache = Cache::new(graph, &params);
+    graph
+        .compute("gi/hybrid/trace")
+        .feature("coarse_hits", true)
+        .with(|pass| chain.bind_world_rays(pass))
+        .with(|pass| world.bind(pass))
+        .with(|pass| cache.bind(pass))
+        .dispatch(params.threads());
 
-        let filters = settings.get(vars::DENOISE) != Denoise::Off;
-        let update_rows = CACHE_CELLS.div_ceil(chain.size().x.next_multiple_of(FILTER_TILE.x) * FILTER_TILE.y);
-        graph
-            .compute("gi/hybrid/denoise_x")
-            .feature("unfiltered", !filters)
-            .with(|pass| chain.bind_denoise_x(pass, raw))
-            .with(|pass| cache.bind(pass))
-            .dispatch(chain.size() + UVec2::Y * update_rows * FILTER_TILE.y);
-        let after_x = chain.after_x(graph);
-        let accumulated = chain.accumulate(graph, after_x, filters);
-        (
-            chain.composite(graph, accumulated, output),
-            LayerLight { chain, way: Way::World(Box::new(world.clone()), cache) },
-        )
-    })
+    let update_rows = CACHE_CELLS.div_ceil(chain.size().x.next_multiple_of(FILTER_TILE.x) * FILTER_TILE.y);
+    graph
+        .compute("gi/hybrid/denoise_x")
+        .feature("unfiltered", !chain.filters)
+        .with(|pass| chain.bind_denoise_x(pass, raw))
+        .with(|pass| cache.bind(pass))
+        .dispatch(chain.size() + UVec2::Y * update_rows * FILTER_TILE.y);
+    let after_x = chain.after_x(graph);
+    let accumulated = chain.accumulate(graph, after_x, chain.filters);
+    Lit {
+        textures: (chain.composite(graph, accumulated, output), chain.specular),
+        chain: Some(chain),
+        cache: Some(cache),
+    }
 }

@@ -4,29 +4,45 @@ use glam::UVec2;
 use wgpu::TextureFormat;
 
 use super::{
-    WorldInputs,
+    Inputs, Lit, ScreenSettings, Surroundings, WorldInputs,
     hybrid::Cache,
-    screen::{Ambient, Chain},
+    screen::{Ambient, Chain, Purpose},
 };
-use crate::graph::{Graph, Texture, TextureDesc};
+use crate::{
+    gpu::wgsl,
+    graph::{Graph, Texture, TextureDesc},
+};
 
-/// A workgroup of `gi/layers/rays.wgsl` takes these pixels, a thread to each.
-const RAY_TILE: UVec2 = UVec2::new(16, 8);
+/// A workgroup of `gi/layers/rays.wgsl` takes these blocks of 2x2 pixels, a thread to each pixel.
+const RAY_BLOCKS: UVec2 = wgsl!("gi/layers/rays", RAY_TILE.xy);
+const RAY_TILE: UVec2 = UVec2::new(2 * RAY_BLOCKS.x, 2 * RAY_BLOCKS.y);
 
 /// How a GI mode follows the layers' rays. It [shares](crate::frame::Frame::share) this once it has run.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct LayerLight {
-    pub(super) chain: Chain,
-    pub(super) way: Way,
+    chain: Chain,
+    way: Way,
 }
 
-#[derive(Clone, Debug)]
-pub(super) enum Way {
+#[derive(Clone)]
+enum Way {
     Screen(Ambient),
     World(Box<WorldInputs>, Cache),
 }
 
 impl LayerLight {
+    /// `None` after a mode that has no tuned chain.
+    pub(crate) fn after(lit: &Lit, around: Surroundings) -> Option<Self> {
+        let traced = around.world.zip(lit.cache).map(|(world, cache)| Way::World(Box::new(world.clone()), cache));
+        Some(Self { chain: lit.chain?, way: traced.unwrap_or(Way::Screen(around.ambient)) })
+    }
+
+    /// For the published chain, which knows opaque surfaces only: layers march the pyramid, and their misses are black.
+    pub fn on_screen(graph: &mut Graph, inputs: &Inputs, settings: &ScreenSettings) -> Self {
+        let chain = graph.gi(|graph| Chain::prepare(graph, inputs, settings, Purpose::Light, None));
+        Self { chain, way: Way::Screen(Ambient::None) }
+    }
+
     /// Whether rays can find what glass refracts.
     pub fn has_world_rays(&self) -> bool {
         matches!(self.way, Way::World(..))

@@ -1,17 +1,17 @@
 //! The progressive path tracer.
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use wgpu::TextureFormat;
 
-use super::WorldInputs;
+use super::{Output, ReferenceSettings, WorldInputs};
 use crate::{
-    cvar::{Settings, vars},
     frame::FrameView,
+    gpu::wgsl,
     graph::{Buffer, Graph, Look, Pass, Rows, Texture, TextureDesc},
 };
 
 /// The pixels that one workgroup starts on.
-const BLOCK: UVec2 = UVec2::new(8, 4);
+const BLOCK: UVec2 = wgsl!("gi/reference/trace", BLOCK.xy);
 /// About as many threads as the largest GPUs run at once. Beyond that, each thread takes several pixels in turn.
 const BUSY_THREADS: u32 = 131_072;
 const MOST_BLOCKS: u32 = 8;
@@ -25,24 +25,33 @@ crate::gpu_struct! {
         row_step: u32,
         blocks: u32,
         direct_only: u32,
+        first_lobes: Vec2,
     }
 }
 
 /// Adds a sample to each pixel of the rows that the view's [`Sweep`](crate::graph::Sweep) has time for, and returns the
 /// means.
-pub fn reference(graph: &mut Graph, view: &FrameView, world: &WorldInputs, settings: &Settings) -> Texture {
-    graph.gi(|graph| {
-        let size = view.info.size;
-        let (row_paths, slices) = (size.x * BLOCK.y, settings.get(vars::REFERENCE_SLICES));
-        let Rows { samples, first, step, count } = graph.sweep(TRACE, size.y.div_ceil(BLOCK.y), row_paths, slices);
-        let blocks = (count * row_paths / BUSY_THREADS).clamp(1, MOST_BLOCKS);
-        let seed = settings.get(vars::REFERENCE_SEED) << 24;
-        let direct_only = settings.get(vars::REFERENCE_DIRECT_ONLY).into();
-        let means = graph.kept_buffer("reference/means", 16 * size.as_u64vec2().element_product()).resource;
-        let rays = graph.kept_texture("reference.rays", TextureDesc::new(size, TextureFormat::R32Float), 0).resource;
+pub(super) fn reference(
+    graph: &mut Graph,
+    view: &FrameView,
+    world: &WorldInputs,
+    settings: &ReferenceSettings,
+    output: Output,
+) -> (Texture, Option<Texture>) {
+    let size = view.info.size;
+    let row_paths = size.x * BLOCK.y;
+    let Rows { samples, first, step, count } = graph.sweep(TRACE, size.y.div_ceil(BLOCK.y), row_paths, settings.slices);
+    let blocks = (count * row_paths / BUSY_THREADS).clamp(1, MOST_BLOCKS);
+    let (seed, direct_only) = (settings.seed << 24, settings.direct_only.into());
+    let rays = graph.kept_texture("reference.rays", TextureDesc::new(size, TextureFormat::R32Float), 0).resource;
+    graph.expose("reference.rays", rays, Look::Color);
+    let mut trace = |name, first_lobes| {
+        let means = graph.kept_buffer(name, 16 * size.as_u64vec2().element_product()).resource;
+        let params = Params { samples, seed, first_row: first, row_step: step, blocks, direct_only, first_lobes };
         graph
             .compute(TRACE)
-            .uniform("params", Params { samples, seed, first_row: first, row_step: step, blocks, direct_only })
+            .feature("indirect_only", output != Output::Combined)
+            .uniform("params", params)
             .with(|pass| view.bind(pass))
             .with(|pass| world.bind(pass))
             .with(|pass| {
@@ -51,9 +60,12 @@ pub fn reference(graph: &mut Graph, view: &FrameView, world: &WorldInputs, setti
             .modify("means", means)
             .write("ray_counts", rays)
             .dispatch(UVec2::new(size.x.div_ceil(BLOCK.x * blocks) * BLOCK.element_product(), count));
-        graph.expose("reference.rays", rays, Look::Color);
         resolve_means(graph, "reference", means, size)
-    })
+    };
+    match output {
+        Output::Apart => (trace("reference/means", Vec2::X), Some(trace("reference/specular means", Vec2::Y))),
+        _ => (trace("reference/means", Vec2::ONE), None),
+    }
 }
 
 /// Copies a buffer of means into a texture.

@@ -1,5 +1,6 @@
 //! The device, and what turns shader files into pipelines.
 
+mod constants;
 mod device;
 mod layout;
 mod locate;
@@ -14,6 +15,7 @@ mod upload;
 mod version;
 mod wording;
 
+pub(crate) use constants::{literal, wgsl};
 pub use device::{Gpu, GpuError, GpuOptions};
 pub use layout::{Field, FieldInfo, GpuStruct, Scalar, pack, write_field};
 pub use pipeline::{BuildProgress, PipelineKey, Pipelines, RasterState};
@@ -22,8 +24,11 @@ pub(crate) use queries::Queries;
 pub use readback::{Pixels, Readback};
 pub use reflect::Linked;
 pub(crate) use reflect::{Binding, SamplerKind, is_filterable};
+pub(crate) use shaders::DECODER;
 pub use shaders::{ShaderError, Shaders};
 pub use timer::{FrameTiming, PassTiming};
 pub(crate) use timer::{Promise, Stamped, Timer};
 pub(crate) use upload::Uploader;
+#[cfg(feature = "world")]
+pub(crate) use version::write_with;
 pub(crate) use version::{MipFilter, given};

@@ -13,6 +13,9 @@ use super::{Linked, locate};
 
 static EMBEDDED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/shaders");
 
+/// The path of the function with which an engine reads its own GBuffer.
+pub(crate) const DECODER: &str = "host/decoder";
+
 /// A shader that does not link, compile or fit its pass.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("shader {shader}: {cause}")]
@@ -84,10 +87,21 @@ impl Shaders {
         let reflected =
             Linked::new(&text).map_err(|fault| failed(locate::compile_error(self, &root, &linked, &text, fault)))?;
         let is_built_in = linked.modules.iter().map(|module| &module.path).all(|module| {
-            self.resolve_source(module).is_ok_and(|source| Some(&*source) == embedded(&module.components.join("/")))
+            let name = module.components.join("/");
+            let is_trusted = |source: &str| Some(source) == embedded(&name) || (name == DECODER && is_straight(source));
+            self.resolve_source(module).is_ok_and(|source| is_trusted(&source))
         });
         Ok(Linked { is_built_in, ..reflected })
     }
+}
+
+/// Whether a source has no loop and no workgroup memory, and so needs neither check that built-in shaders go without.
+fn is_straight(source: &str) -> bool {
+    source.parse::<wesl::syntax::TranslationUnit>().is_ok_and(|parsed| {
+        let code = parsed.to_string();
+        let mut words = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        !words.any(|word| ["loop", "for", "while", "workgroup"].contains(&word))
+    })
 }
 
 fn embedded(name: &str) -> Option<&'static str> {
@@ -133,6 +147,12 @@ mod tests {
             let source = format!("{}{edit}", embedded("common/view").unwrap());
             std::fs::write(folder.path().join("common/view.wgsl"), source).unwrap();
             assert_eq!(shaders.link("passes/taa", &[]).unwrap().is_built_in, is_built_in);
+        }
+        let decoder = embedded(DECODER).unwrap();
+        for (edit, is_built_in) in [("// For a while loop.\n", true), ("loop {}", false)] {
+            let mut shaders = Shaders::default();
+            shaders.add(DECODER, decoder.replace("    let words", &format!("{edit} let words")));
+            assert_eq!(shaders.link("gi/screen/prepare", &["host_decoder"]).unwrap().is_built_in, is_built_in);
         }
         shaders.add("extension", "@compute @workgroup_size(1) fn main() {}");
         assert!(!shaders.link("extension", &[]).unwrap().is_built_in);

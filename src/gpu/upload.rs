@@ -3,7 +3,7 @@
 //! `Queue::write_buffer` would take effect at the next submission, so two frames in one submission would share one
 //! set of uniforms.
 
-use std::sync::mpsc;
+use std::sync::{Arc, Mutex};
 
 use super::version;
 
@@ -14,13 +14,13 @@ const MOST_SLACK: u64 = 64;
 #[derive(Debug)]
 pub(crate) struct Uploader {
     target: Option<wgpu::Buffer>,
-    /// Staging buffers come back through this channel, mapped, once the GPU has read them.
-    recycle: (mpsc::Sender<wgpu::Buffer>, mpsc::Receiver<wgpu::Buffer>),
+    /// Staging buffers come back here, mapped, once the GPU has read them.
+    returned: Arc<Mutex<Vec<wgpu::Buffer>>>,
 }
 
 impl Uploader {
     pub fn new() -> Self {
-        Self { target: None, recycle: mpsc::channel() }
+        Self { target: None, returned: Arc::default() }
     }
 
     /// Records a copy of `bytes`, a multiple of 4 long and no more than a buffer holds, to the start of the returned buffer.
@@ -38,15 +38,19 @@ impl Uploader {
             return target.clone();
         }
 
-        let recycled = self.recycle.1.try_iter().find(|staging| staging.size() == target.size());
+        let recycled = self.returned.lock().ok().and_then(|mut returned| {
+            std::iter::from_fn(|| returned.pop()).find(|staging| staging.size() == target.size())
+        });
         let staging = recycled.unwrap_or_else(|| create(target.size(), Usage::MAP_WRITE | Usage::COPY_SRC, true));
         version::write_mapped(&staging, bytes);
         staging.unmap();
         encoder.copy_buffer_to_buffer(&staging, 0, target, 0, length);
-        let (sender, returning) = (self.recycle.0.clone(), staging.clone());
+        let (returned, returning) = (Arc::downgrade(&self.returned), staging.clone());
         encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Write, .., move |mapped| {
-            if mapped.is_ok() {
-                sender.send(returning).ok();
+            if let (Ok(()), Some(returned)) = (mapped, returned.upgrade())
+                && let Ok(mut returned) = returned.lock()
+            {
+                returned.push(returning);
             }
         });
         target.clone()

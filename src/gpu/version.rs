@@ -74,3 +74,21 @@ pub(super) fn render_pipeline<'a>(
         cache: None,
     }
 }
+
+/// Queues a write of `size` bytes that `fill` gives. wgpu 30 lends no plain slice of its staging memory.
+#[cfg(feature = "world")]
+pub(crate) fn write_with(queue: &wgpu::Queue, buffer: &wgpu::Buffer, at: u64, size: u64, fill: impl FnOnce(&mut [u8])) {
+    cfg_select! {
+        feature = "wgpu-27" => {
+            let staged = wgpu::BufferSize::new(size).and_then(|size| queue.write_buffer_with(buffer, at, size));
+            if let Some(mut staged) = staged {
+                fill(&mut staged);
+            }
+        }
+        _ => {
+            let mut bytes = vec![0; size as usize];
+            fill(&mut bytes);
+            queue.write_buffer(buffer, at, &bytes);
+        }
+    }
+}

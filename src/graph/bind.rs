@@ -131,6 +131,9 @@ fn bind<'a>(binding: &Binding, object: &'a Object, part: Part, features: wgpu::F
         ) if !crate::gpu::is_filterable(texture.format(), features) => {
             Err(format!("`{name}` is {:?}, which cannot be filtered", texture.format()))
         }
+        (Type::Texture { sample_type, .. }, Object::Texture(texture)) if !can_read(sample_type, texture.format()) => {
+            Err(format!("`{name}` is {:?}, but the shader reads {sample_type:?}", texture.format()))
+        }
         (
             Type::Texture { view_dimension, .. } | Type::StorageTexture { view_dimension, .. },
             Object::Texture(texture),
@@ -138,6 +141,12 @@ fn bind<'a>(binding: &Binding, object: &'a Object, part: Part, features: wgpu::F
         (_, Object::Texture(_)) => Err(format!("`{name}` is a texture, but the shader wants a buffer")),
         (_, Object::Buffer { .. }) => Err(format!("`{name}` is a buffer, but the shader wants a texture")),
     }
+}
+
+fn can_read(wanted: wgpu::TextureSampleType, format: wgpu::TextureFormat) -> bool {
+    use wgpu::TextureSampleType::{Depth, Float};
+    let own = if format.has_depth_aspect() { Some(Depth) } else { format.sample_type(None, None) };
+    matches!((wanted, own), (Float { .. }, Some(Float { .. } | Depth))) || Some(wanted) == own
 }
 
 fn view(texture: &wgpu::Texture, part: Part, dimension: wgpu::TextureViewDimension) -> wgpu::TextureView {

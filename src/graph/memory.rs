@@ -32,7 +32,10 @@ impl Allocation {
             }
             // Every usage that the format allows, so that any two textures of one shape can share memory.
             Desc::Texture(desc) => {
-                let usage = desc.format.guaranteed_format_features(wgpu::Features::empty()).allowed_usages;
+                use wgpu::TextureUsages as Usage;
+                let bindings = Usage::TEXTURE_BINDING | Usage::STORAGE_BINDING | Usage::RENDER_ATTACHMENT;
+                let allowed = desc.format.guaranteed_format_features(wgpu::Features::empty()).allowed_usages;
+                let usage = allowed & (bindings | Usage::COPY_SRC | Usage::COPY_DST);
                 Object::Texture(desc.create(device, name, usage))
             }
             Desc::Buffer(size) => {

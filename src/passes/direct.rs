@@ -23,7 +23,7 @@ pub fn direct(
     graph
         .compute("passes/direct")
         .label("direct")
-        .feature("tiled", lighting.light_count > MOST_UNCULLED_LIGHTS)
+        .feature("tiled", lighting.world.light_count > MOST_UNCULLED_LIGHTS)
         .feature("crowded", lighting.lamp_overlap > MOST_UNCROWDED_LAMPS)
         .with(|pass| gbuffer.bind(pass))
         .with(|pass| lighting.bind(pass))

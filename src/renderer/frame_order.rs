@@ -1,10 +1,10 @@
 //! The frame, in order.
 
-use super::{RenderError, extensions::Extensions, view::FrameStart};
+use super::{RenderError, extensions::Extensions, gi::Traits, view::FrameStart};
 use crate::{
     cvar::{GiMode, vars},
     frame::{Frame, FrameView, InjectionPoint},
-    gi::{Emission, LayerLight, Layered, OcclusionMaps, WorldInputs, screen::Ambient},
+    gi::{LayerLight, WorldInputs, screen::Ambient},
     graph::{Exposed, Graph},
     passes::{
         direct::direct,
@@ -65,15 +65,19 @@ pub(super) fn declare(
     let casting = if mode == GiMode::Reference { &[] } else { illumination.lights.as_slice() };
     let shadows = shadows(graph, scene, casting, &info.eye, settings.get(vars::SHADOW_SIZE));
     let mut color = direct(graph, &surfaces, emission, &lighting, &shadows);
-    if scene.emits() {
-        frame.share(Emission(emission));
-    }
+    frame.share(Traits {
+        emission: scene.emits().then_some(emission),
+        has_occlusion_maps: scene.has_occlusion_maps(),
+        has_layers: scene.has_any(Purpose::Layers),
+    });
     let needs_matte = staging.background.needs_matte();
     let mattes = (needs_matte && mode == GiMode::Reference).then(|| traced_mattes(graph, *size));
     if let Some(tracer) = tracer {
-        frame.share(WorldInputs { tracer, lighting, shadows, mattes });
+        let mut world = WorldInputs::lit_by(tracer, &lighting.world, move |pass| shadows.bind(lighting.bind(pass)));
+        world.mattes = mattes;
+        frame.share(world);
     }
-    share_gi_inputs(graph, &mut frame, scene, &lighting);
+    share_sky(graph, &mut frame, scene, &lighting);
 
     let pass_on = |point, graph: &mut Graph, frame: &mut Frame, color| {
         frame.color = Some(color);
@@ -124,17 +128,11 @@ pub(super) fn declare(
     Ok(exported)
 }
 
-/// Leaves what the screen-space GI needs beyond the GBuffer.
-fn share_gi_inputs(graph: &mut Graph, frame: &mut Frame, scene: &Scene, lighting: &Lighting) {
-    if scene.has_any(Purpose::Layers) {
-        frame.share(Layered);
-    }
-    if scene.has_occlusion_maps() {
-        frame.share(OcclusionMaps);
-    }
+/// Leaves the light for screen-space rays that miss.
+fn share_sky(graph: &mut Graph, frame: &mut Frame, scene: &Scene, lighting: &Lighting) {
     match frame.settings.get(vars::GI_MODE) {
-        GiMode::Ambient => frame.share(Ambient::Sky(lighting.sky, None)),
-        GiMode::Screen => frame.share(Ambient::Sky(lighting.sky, Some(sky_visibility(graph, scene)))),
+        GiMode::Ambient => frame.share(Ambient::Sky(lighting.world.sky, None)),
+        GiMode::Screen => frame.share(Ambient::Sky(lighting.world.sky, Some(sky_visibility(graph, scene)))),
         _ => {}
     }
 }

@@ -17,6 +17,7 @@
 
 mod extensions;
 mod frame_order;
+mod gi;
 mod offscreen;
 mod sway;
 mod view;
@@ -32,7 +33,6 @@ use glam::UVec2;
 
 use crate::{
     frame::Extension,
-    gi::GiExtension,
     gpu::{Gpu, GpuError, Pipelines},
     graph::{Executor, GraphError},
     pipeline::{FrameContext, ImageExport, ImageFormat, PipelineError, PipelineFiles, Source, SourceHandle},
@@ -84,7 +84,7 @@ impl Renderer {
     /// Pipelines are built when a frame first needs them.
     pub fn new(gpu: &Gpu) -> Self {
         let mut extensions = extensions::Extensions::default();
-        let gi = extensions.add(GiExtension);
+        let gi = extensions.add(gi::GiExtension);
         Self {
             gpu: gpu.clone(),
             executor: Executor::new(&gpu.device, &gpu.queue),

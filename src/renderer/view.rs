@@ -8,6 +8,7 @@ use super::RenderError;
 use crate::{
     cvar::{AaMode, FloorMode, GiMode, Settings, vars},
     frame::{Eye, ViewInfo},
+    gi::{Mode, Moment, Timeline},
     graph::{Name, ViewMemory},
     passes::{shadows::most_shadowed, stage::Calm, taa::jitter, tonemap::METERING},
     scene::{Camera, Illumination, Scene, TextureDetail},
@@ -30,6 +31,7 @@ pub struct View {
     pub memory: ViewMemory,
     pub(super) buffers: Vec<Name>,
     last: Option<FrameStart>,
+    timeline: Timeline,
     warned: HashSet<String>,
 }
 
@@ -61,32 +63,8 @@ impl FrameStart {
         Calm { frames: self.calm_frames, is_progressive: self.is_progressive() }
     }
 
-    /// Whether this frame shows what `last` did, in the same light.
-    fn is_like(&self, last: &Self) -> bool {
-        let seen = |frame: &Self| (Eye { jitter: Vec2::ZERO, ..frame.info.eye }, frame.scene_revisions);
-        seen(self) == seen(last) && self.illumination == last.illumination
-    }
-
     fn is_progressive(&self) -> bool {
         self.settings.get(vars::GI_MODE) == GiMode::Reference
-    }
-
-    /// Whether this frame may build on the history of `last`.
-    fn follows(&self, last: &Self) -> bool {
-        let shape = |frame: &Self| {
-            let settings = &frame.settings;
-            (
-                frame.scene_id,
-                frame.size,
-                frame.info.size,
-                frame.anti_aliased,
-                settings.get(vars::GI_MODE),
-                settings.get(vars::DOWNSCALE),
-            )
-        };
-        let traced =
-            |frame: &Self| (frame.settings.get(vars::REFERENCE_SEED), frame.settings.get(vars::REFERENCE_DIRECT_ONLY));
-        shape(self) == shape(last) && (!self.is_progressive() || (traced(self) == traced(last) && self.is_like(last)))
     }
 }
 
@@ -103,6 +81,7 @@ impl View {
             memory: ViewMemory::default(),
             buffers: Vec::new(),
             last: None,
+            timeline: Timeline::default(),
             warned: HashSet::new(),
         }
     }
@@ -115,11 +94,12 @@ impl View {
     /// Makes the next frame a fresh start. A new size, mode or scene does that by itself.
     pub fn cut(&mut self) {
         self.last = None;
+        self.timeline.cut();
     }
 
     /// The frames since the last fresh start. For `reference`, the samples that every pixel has.
     pub fn samples(&self) -> u32 {
-        self.last.as_ref().map_or(0, |last| last.info.frame + u32::from(!self.memory.sweep.is_midway()))
+        self.timeline.samples(&self.memory)
     }
 
     /// The mode that the latest frame ran: `screen` where `hybrid` was asked for and the scene is too large to trace.
@@ -152,45 +132,40 @@ impl View {
             pre_exposure: scene.pre_exposure(&illumination, &camera, held),
         };
         let size = (self.size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE);
-        let mut start = FrameStart {
-            info: ViewInfo { eye, previous: eye, origin: UVec2::ZERO, size, frame: 0, turn: self.first_turn },
+        let anti_aliased = !progressive && settings.get(vars::AA_MODE) == AaMode::Taa;
+        let (scene_id, scene_revisions) = (scene.id(), (scene.revision(), scene.material_revision()));
+        let is_set_up_alike =
+            |last: &FrameStart| (last.scene_id, last.size, last.anti_aliased) == (scene_id, self.size, anti_aliased);
+        let last = self.last.take().filter(is_set_up_alike);
+        let moment = Moment {
+            eye,
+            origin: UVec2::ZERO,
+            size,
+            mode: Mode::from_variables(&settings),
+            is_same_setup: last.is_some(),
+            is_same_world: last
+                .as_ref()
+                .is_some_and(|last| (last.scene_revisions, &last.illumination) == (scene_revisions, &illumination)),
+            first_turn: self.first_turn,
+            spared: if settings.get(vars::EXPOSURE_LOCK) { &[METERING] } else { &[] },
+        };
+        let info = self
+            .timeline
+            .advance(moment, &mut self.memory, |turn| if anti_aliased { jitter(turn) } else { Vec2::ZERO });
+        let start = FrameStart {
+            info,
             size: self.size,
-            anti_aliased: !progressive && settings.get(vars::AA_MODE) == AaMode::Taa,
-            sky_turned: 0.0,
-            calm_frames: 0,
-            scene_id: scene.id(),
-            scene_revisions: (scene.revision(), scene.material_revision()),
+            anti_aliased,
+            sky_turned: last
+                .filter(|_| info.frame > 0)
+                .map_or(0.0, |last| illumination.sky_turn - last.illumination.sky_turn),
+            calm_frames: self.timeline.calm_frames,
+            scene_id,
+            scene_revisions,
             settings,
             illumination,
             traced,
         };
-
-        let last = self.last.take();
-        let followed = last.as_ref().filter(|last| start.follows(last));
-        match followed {
-            // The frames of one sample count as one, so that the picture does not depend on how many there are.
-            Some(last) if self.memory.sweep.is_midway() => {
-                (start.info.frame, start.info.turn) = (last.info.frame, last.info.turn);
-                start.calm_frames = last.calm_frames;
-            }
-            Some(last) => {
-                (start.info.frame, start.info.turn) = (last.info.frame + 1, last.info.turn.wrapping_add(1));
-                start.sky_turned = start.illumination.sky_turn - last.illumination.sky_turn;
-                start.calm_frames = if start.is_like(last) { last.calm_frames + 1 } else { 0 };
-            }
-            // A restarted `reference` overwrites its means, so a moving camera allocates nothing.
-            None if progressive
-                && last.as_ref().is_some_and(|last| (last.traced, last.scene_id) == (traced, scene.id())) =>
-            {
-                self.memory.sweep.restart();
-            }
-            None if start.settings.get(vars::EXPOSURE_LOCK) => self.memory.clear_except(&[METERING]),
-            None => self.memory.clear(),
-        }
-        if start.anti_aliased {
-            start.info.eye.jitter = jitter(start.info.turn);
-        }
-        start.info.previous = followed.map_or(start.info.eye, |last| last.info.eye);
         self.last = Some(start.clone());
         Ok(start)
     }

@@ -6,15 +6,13 @@ use glam::{Mat4, UVec2};
 
 use super::{
     Bounds, Scene,
-    bounds::frustum_planes,
     layout::Instance,
-    materials::GpuMaterial,
-    state::GpuInstance,
     style::{Purpose, Style},
 };
 use crate::{
     gpu::GpuStruct,
     graph::{Buffer, Command, Graph, Pass, RasterPass, RasterVariant},
+    world::{GpuInstance, GpuMaterial, frustum_planes},
 };
 
 /// A projection, and the rectangle of the target that it draws to.
@@ -89,7 +87,7 @@ impl<'a> Recording<'a> {
     ) {
         let (shape, start) = (&scene.shapes[like.shape], self.items.len() as u32);
         self.items.extend(indices.map(|index| [index as u32, view]));
-        let (instances, base_vertex) = (start..self.items.len() as u32, shape.first_vertex as i32);
+        let (instances, base_vertex) = (start..self.items.len() as u32, scene.filling.first_vertex(like.shape) as i32);
         if !instances.is_empty() {
             self.bind(style, &scene.materials.groups[like.material]);
             self.commands.push(Command::Draw { indices: shape.indices.clone(), base_vertex, instances });
@@ -119,7 +117,7 @@ impl Scene {
 
     /// The longest side that a texture of the scene's device can have.
     pub fn largest_texture_side(&self) -> u32 {
-        self.gpu.device.limits().max_texture_dimension_2d
+        self.link.limits.max_texture_dimension_2d
     }
 
     /// Culls the scene against each view and batches what is left.
@@ -127,7 +125,8 @@ impl Scene {
         puffin::profile_function!();
         let styled = |(first, range)| Some((first, range, self.style(first, purpose)?));
         let batches: Vec<Batch> = self.batches().filter_map(styled).collect();
-        let (vertices, indices) = (self.geometry.vertices.clone(), self.geometry.indices.clone());
+        let resident = self.filling.world.resident().expect("a scene begins by uploading its world");
+        let (vertices, indices) = (resident.vertices.clone(), self.indices.clone());
         let mut recording = Recording { commands: vec![Command::Geometry { vertices, indices }], ..Default::default() };
 
         for (view_index, view) in (0..).zip(views) {
@@ -143,7 +142,7 @@ impl Scene {
         let bindings = [
             ("draw_items", graph.list(&items)),
             ("draw_views", graph.list(&matrices)),
-            ("instances", graph.import_buffer("instances", &self.instance_buffer, Some(GpuInstance::FIELDS))),
+            ("instances", graph.import_buffer("instances", &resident.instances, Some(GpuInstance::FIELDS))),
             ("materials", graph.import_buffer("materials", &self.materials.buffer, Some(GpuMaterial::FIELDS))),
         ];
         Draws {

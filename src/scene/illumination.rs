@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use glam::{DVec3, Vec3};
 
-use super::{Scene, SceneError, Staging, luminance, sky::SkyKind};
+use super::{PlacedLight, Scene, SceneError, Staging, luminance, sky::SkyKind};
 use crate::{
     asset::LightKind,
     cvar::{Settings, vars},
@@ -13,18 +13,6 @@ use crate::{
 const SUN_COLOR: Vec3 = Vec3::new(1.0, 0.95, 0.87);
 /// Exposure lets white that faces the sun burn out a little. Unlit colours stay at this share of it, and so stay true.
 const UNLIT_UNDER_SUN: f32 = 0.65;
-
-/// A punctual light in render space.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PlacedLight {
-    pub kind: LightKind,
-    pub position: Vec3,
-    /// Where it shines.
-    pub direction: Vec3,
-    /// In lux or candela.
-    pub intensity: Vec3,
-    pub range: Option<f32>,
-}
 
 /// All that gives light in one frame.
 #[derive(Clone, Debug, PartialEq)]
@@ -114,7 +102,7 @@ impl Scene {
             lights.push(sun);
             index
         });
-        lights.sort_by_key(|light| (light.kind != LightKind::Directional, light.kind == LightKind::Point));
+        PlacedLight::sort(&mut lights);
         Ok(Illumination {
             white,
             sky_share: from_sky / white.max(f32::MIN_POSITIVE),
@@ -176,5 +164,5 @@ fn added_sun(settings: &Settings, lux: f32, turntable: f32) -> PlacedLight {
 }
 
 fn sun_towards(direction: Vec3, intensity: Vec3) -> PlacedLight {
-    PlacedLight { kind: LightKind::Directional, position: Vec3::ZERO, direction: -direction, intensity, range: None }
+    PlacedLight::sun(-direction, intensity)
 }

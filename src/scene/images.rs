@@ -3,11 +3,10 @@
 use glam::{UVec2, UVec3};
 use wgpu::{AstcBlock, AstcChannel, TextureFormat};
 
-use super::upload::{create_texture, write_texels};
 use crate::{
     asset::{BlockFormat, Image},
-    gpu::Gpu,
     graph::TextureDesc,
+    world::Link,
 };
 
 /// The best first: UASTC is a subset of ASTC, and ETC2 loses the most of it.
@@ -17,33 +16,26 @@ const BLOCK_FORMATS: [(BlockFormat, TextureFormat); 3] = [
     (BlockFormat::Etc2, TextureFormat::Etc2Rgba8Unorm),
 ];
 
-/// The first mip of `image` with no side longer than `most`, and its size.
-pub(super) fn mip_within(image: &Image, most: u32) -> (usize, UVec2) {
-    let size = |mip: usize| (UVec2::new(image.width, image.height) >> mip as u32).max(UVec2::ONE);
-    let mip = (0..image.levels.len()).find(|&mip| size(mip).max_element() <= most).unwrap_or(0);
-    (mip, size(mip))
-}
-
 /// An image larger than the adapter allows starts at the first mip that fits.
-pub(super) fn upload_image(gpu: &Gpu, image: &Image) -> wgpu::Texture {
-    let (first, size) = mip_within(image, gpu.device.limits().max_texture_dimension_2d);
-    let blocks = blocks(gpu, image, size);
+pub(super) fn upload_image(link: &Link, image: &Image) -> wgpu::Texture {
+    let (first, size) = image.shared().mip_within(link.limits.max_texture_dimension_2d);
+    let blocks = blocks(link, image, size);
     let (format, levels) =
-        blocks.as_ref().map_or((TextureFormat::Rgba8Unorm, &image.levels), |(format, levels)| (*format, levels));
+        blocks.as_ref().map_or((TextureFormat::Rgba8Unorm, &*image.levels), |(format, levels)| (*format, levels));
     let format = if image.srgb { format.add_srgb_suffix() } else { format };
     let desc = TextureDesc { mips: (levels.len() - first) as u32, ..TextureDesc::new(size, format) };
-    let texture = create_texture(gpu, &image.name, desc);
+    let texture = link.create_texture(&image.name, desc);
     for (mip, texels) in (0..).zip(&levels[first..]) {
-        write_texels(gpu, &texture, mip, UVec3::ZERO, desc.mip_size(mip), texels);
+        link.write_texels(&texture, mip, UVec3::ZERO, desc.mip_size(mip), texels);
     }
     texture
 }
 
 /// The image's mips in the best block format that the device has. `size` is that of the first one to upload.
-fn blocks(gpu: &Gpu, image: &Image, size: UVec2) -> Option<(TextureFormat, Vec<Vec<u8>>)> {
+fn blocks(link: &Link, image: &Image, size: UVec2) -> Option<(TextureFormat, Vec<Vec<u8>>)> {
     let basis = image.basis.as_ref()?;
     let (target, format) = BLOCK_FORMATS.into_iter().find(|(_, format)| {
-        gpu.device.features().contains(format.required_features())
+        link.device.features().contains(format.required_features())
             && size % UVec2::from(format.block_dimensions()) == UVec2::ZERO
     })?;
     let rebuilt = |error: &_| log::warn!("image {}: {error}; its mipmaps are made anew", image.name);

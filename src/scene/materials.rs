@@ -1,130 +1,20 @@
-//! Materials as shaders read them, and their textures as the rasteriser binds them.
+//! Materials and their textures as the rasteriser binds them.
 
 use std::collections::HashMap;
 
-use glam::{UVec4, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::{Scene, gloss::smoothest, images::upload_image, upload::create_buffer};
+use super::images::upload_image;
 use crate::{
-    asset::{Alpha, Asset, Image, Material, Sampler, Slot, TextureUse, Wrap},
-    gpu::{Gpu, pack},
+    asset::{Asset, Image, Material, Sampler, Slot, Wrap},
+    gpu::{Gpu, MipFilter, pack},
+    world::{GpuMaterial, Link},
 };
 
 /// The textures that one draw can bind. The passes that draw need the rest of WebGPU's 16.
 const BINDINGS: usize = 10;
 /// Each slot before this one has the binding of its own number. The later ones share what is left.
 const FIRST_LAYER_SLOT: usize = Slot::Thickness as usize;
-/// Keeps black, or a distance of 0, from absorbing infinitely.
-const MOST_ABSORPTION: f32 = 1e12;
-
-crate::gpu_struct! {
-    /// See `scene/material.wgsl`.
-    pub(super) struct GpuMaterial {
-        base_color: Vec4,
-        emissive: Vec3,
-        workflow: u32,
-        specular_color: Vec3,
-        specular: f32,
-        metallic: f32,
-        roughness: f32,
-        dielectric_f0: f32,
-        transmission: f32,
-        normal_scale: f32,
-        alpha_cutoff: f32,
-        blended: u32,
-        double_sided: u32,
-        maps: u32,
-        layered: u32,
-        occlusion_strength: f32,
-        ior: f32,
-        absorption: Vec3,
-        thickness: f32,
-        back_color: Vec3,
-        diffuse_transmission: f32,
-        sheen_color: Vec3,
-        sheen_roughness: f32,
-        coat: Vec3,
-        dispersion: f32,
-        anisotropy: Vec3,
-        film: Vec4,
-        uv_matrices: [Vec4; Slot::COUNT],
-        uv_offsets: [Vec4; Slot::COUNT],
-        pub atlas_places: [UVec4; Slot::COUNT],
-    }
-}
-
-impl GpuMaterial {
-    pub fn new(material: &Material) -> Self {
-        let (_, bindings) = bindings(material);
-        let offset = |slot: usize| {
-            let binding = bindings[slot].unwrap_or(BINDINGS) as f32;
-            material.textures[slot]
-                .map_or(Vec4::ZERO, |map| (map.transform.translation, map.uv_set.into(), binding).into())
-        };
-        let matrix = |map: TextureUse| Vec4::from_array(map.transform.matrix2.to_cols_array());
-        let depth = -material.attenuation_color.map(f32::ln) / material.attenuation_distance;
-        let [thinnest, thickest] = material.iridescence_thickness;
-        Self {
-            base_color: material.base_color,
-            emissive: material.emissive,
-            workflow: material.workflow as u32,
-            specular_color: material.specular_color,
-            specular: material.specular,
-            metallic: material.metallic,
-            roughness: material.roughness,
-            dielectric_f0: ((material.ior - 1.0) / (material.ior + 1.0)).powi(2),
-            transmission: material.transmission,
-            normal_scale: material.normal_scale,
-            alpha_cutoff: if let Alpha::Mask { cutoff } = material.alpha { cutoff } else { 0.0 },
-            blended: (material.alpha == Alpha::Blend).into(),
-            double_sided: material.double_sided.into(),
-            maps: material.textures.iter().enumerate().map(|(slot, map)| u32::from(map.is_some()) << slot).sum(),
-            layered: is_layered(material).into(),
-            occlusion_strength: material.occlusion_strength,
-            ior: material.ior.max(1.0),
-            absorption: if material.attenuation_distance < f32::MAX {
-                depth.min(Vec3::splat(MOST_ABSORPTION))
-            } else {
-                Vec3::ZERO
-            },
-            thickness: if is_solid_glass(material) { material.thickness } else { 0.0 },
-            back_color: material.diffuse_transmission_color,
-            diffuse_transmission: material.diffuse_transmission,
-            sheen_color: material.sheen_color,
-            sheen_roughness: material.sheen_roughness,
-            coat: Vec3::new(material.clearcoat, material.clearcoat_roughness, material.clearcoat_normal_scale),
-            dispersion: material.dispersion,
-            anisotropy: Vec2::from_angle(material.anisotropy_rotation).extend(material.anisotropy),
-            film: Vec4::new(material.iridescence, material.iridescence_ior, thinnest, thickest),
-            uv_matrices: material.textures.map(|map| map.map_or(Vec4::ZERO, matrix)),
-            uv_offsets: std::array::from_fn(offset),
-            atlas_places: Default::default(),
-        }
-    }
-}
-
-/// Whether some of a surface may be missing.
-pub(super) fn has_holes(material: &Material) -> bool {
-    material.alpha != Alpha::Opaque
-}
-
-pub(super) fn is_glass(material: &Material) -> bool {
-    material.transmission > 0.0
-}
-
-/// Whether the mesh encloses a body that rays enter and leave.
-pub(super) fn is_solid_glass(material: &Material) -> bool {
-    is_glass(material) && material.thickness > 0.0
-}
-
-/// Whether the material has a lobe that the GBuffer cannot hold, transmission aside.
-pub(super) fn is_layered(material: &Material) -> bool {
-    let Material { clearcoat, sheen_color, anisotropy, iridescence, diffuse_transmission, .. } = *material;
-    [clearcoat, sheen_color.max_element(), anisotropy, iridescence, diffuse_transmission]
-        .iter()
-        .any(|&factor| factor > 0.0)
-}
 
 type Bound = [Option<(usize, Sampler)>; BINDINGS];
 
@@ -151,16 +41,14 @@ pub(super) struct Materials {
     plain: wgpu::BindGroup,
     /// One for each of the asset's images.
     pub textures: Vec<wgpu::Texture>,
-    /// The least roughness of any.
-    pub smoothest: f32,
 }
 
 impl Materials {
-    pub fn new(gpu: &Gpu, asset: &Asset) -> Self {
+    pub fn new(gpu: &Gpu, link: &Link, asset: &Asset) -> Self {
         let layout = create_layout(&gpu.device);
         let view = |texture: &wgpu::Texture| texture.create_view(&Default::default());
-        let unused = view(&upload_image(gpu, &Image::new("no texture", 1, 1, false, vec![255; 4])));
-        let textures: Vec<_> = asset.images.par_iter().map(|image| upload_image(gpu, image)).collect();
+        let unused = view(&upload_image(link, &Image::new("no texture", 1, 1, false, vec![255; 4])));
+        let textures: Vec<_> = asset.images.par_iter().map(|image| upload_image(link, image)).collect();
         let views: Vec<_> = textures.iter().map(view).collect();
         let (mut samplers, mut groups) = (HashMap::new(), HashMap::new());
         let mut group = |material: &Material| {
@@ -191,34 +79,34 @@ impl Materials {
         };
         let plain = group(&Material::default());
         let groups = asset.materials.iter().map(group).collect();
-        let materials: Vec<_> = asset.materials.iter().map(GpuMaterial::new).collect();
-        let buffer = create_buffer(gpu, "materials", &pack(&materials), wgpu::BufferUsages::empty());
-        Self { buffer, layout, groups, plain, textures, smoothest: smoothest(asset) }
+        Self { buffer: create_buffer(link, asset), layout, groups, plain, textures }
+    }
+
+    /// Makes room for materials that were added to the asset, which have no textures.
+    pub fn grow(&mut self, link: &Link, asset: &Asset) {
+        self.groups.resize(asset.materials.len(), self.plain.clone());
+        self.buffer = create_buffer(link, asset);
+    }
+
+    /// Rewrites one of the asset's materials. Its images and samplers must be those that it had.
+    pub fn write(&self, link: &Link, asset: &Asset, index: usize) {
+        let bytes = pack(&[bound(&asset.materials[index])]);
+        link.queue.write_buffer(&self.buffer, (index * bytes.len()) as u64, &bytes);
     }
 }
 
-impl Scene {
-    /// Makes room on the GPU for materials that were added to the asset, which have no textures.
-    pub(super) fn grow_materials(&mut self) {
-        let count = self.layout.asset.materials.len();
-        self.materials.groups.resize(count, self.materials.plain.clone());
-        // The one after the last stands for the stage's floor.
-        let blank = pack(&vec![GpuMaterial::new(&Material::default()); count + 1]);
-        for buffer in self.traceable.material_buffers().chain([&mut self.materials.buffer]) {
-            *buffer = create_buffer(&self.gpu, "materials", &blank, wgpu::BufferUsages::empty());
-        }
-        (0..count).for_each(|index| self.send_material(index));
+/// A material with the binding of each of its textures.
+fn bound(material: &Material) -> GpuMaterial {
+    let mut bound = GpuMaterial::new(material);
+    for (offset, binding) in bound.uv_offsets.iter_mut().zip(bindings(material).1) {
+        offset.w = binding.unwrap_or(BINDINGS) as f32;
     }
+    bound
+}
 
-    /// Rewrites one of the asset's materials on the GPU. Its images and samplers must be those that it had.
-    pub(super) fn send_material(&self, index: usize) {
-        let material = &self.asset.materials[index];
-        let traced = self.traceable.atlases().map(|atlas| (&atlas.materials, atlas.placed(&self.asset, material)));
-        for (buffer, value) in traced.chain([(&self.materials.buffer, GpuMaterial::new(material))]) {
-            let bytes = pack(&[value]);
-            self.gpu.queue.write_buffer(buffer, (index * bytes.len()) as u64, &bytes);
-        }
-    }
+fn create_buffer(link: &Link, asset: &Asset) -> wgpu::Buffer {
+    let all: Vec<_> = asset.materials.iter().map(bound).collect();
+    link.create_buffer("materials", &pack(&all), wgpu::BufferUsages::empty())
 }
 
 fn create_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
@@ -251,7 +139,7 @@ fn create_sampler(gpu: &Gpu, sampler: Sampler) -> wgpu::Sampler {
         address_mode_v,
         mag_filter: if sampler.nearest { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
         min_filter: wgpu::FilterMode::Linear,
-        mipmap_filter: crate::gpu::MipFilter::Linear,
+        mipmap_filter: MipFilter::Linear,
         anisotropy_clamp: if anisotropic { 16 } else { 1 },
         ..Default::default()
     })

@@ -1,15 +1,12 @@
-//! Meshes, materials, lights, sky, animation and BVH on the GPU.
+//! A glTF asset in a pose: it fills a [`World`](crate::world::World), and has what the rasteriser needs besides.
 //!
 //! The GPU works in *render space*: the file's world space, moved so that the scene is centred on the origin. That
 //! keeps single precision enough for a scene that lies far out.
 
 mod added;
-mod alias;
-mod bounds;
 mod camera;
 mod draws;
-mod geometry;
-mod gloss;
+mod filling;
 mod illumination;
 mod images;
 mod layout;
@@ -18,6 +15,7 @@ mod materials;
 mod overlay;
 mod own_light;
 mod pace;
+mod probe;
 mod range;
 mod shadow_maps;
 mod shapes;
@@ -26,20 +24,21 @@ mod sky_choice;
 mod staging;
 mod state;
 mod style;
-mod trace;
-mod upload;
+mod tracing;
 
-pub use bounds::Bounds;
 pub use camera::Camera;
 pub use draws::{DrawView, Draws};
-pub use illumination::{Illumination, PlacedLight};
+pub use illumination::Illumination;
 pub use layout::{Layout, SceneOptions};
 pub use lighting::Lighting;
+pub use probe::Pick;
 pub use shadow_maps::{MOST_CASCADES, ShadowAtlas, Shadows, Tint};
 pub use staging::{Background, Floor, Staging};
 pub use state::Scene;
 pub use style::Purpose;
-pub use trace::{Pick, TextureDetail, Tracer};
+
+pub use crate::world::{Bounds, Light as PlacedLight, TextureDetail, Tracer};
+use crate::world::{WorldError, luminance};
 
 /// Why a scene cannot be shown as asked.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -50,18 +49,12 @@ pub enum SceneError {
     OutOfRange { kind: &'static str, index: usize, count: usize },
     #[error("the {0} holds NaN or infinity")]
     NotFinite(&'static str),
-    #[error("the scene's {what} take {bytes} bytes, beyond this adapter's limit of {limit} for one buffer")]
-    TooLarge { what: &'static str, bytes: u64, limit: u64 },
+    #[error(transparent)]
+    World(#[from] WorldError),
     #[error("sky.mode=map needs an environment map; give one with --env")]
     NoEnvironment,
     #[error("the scene reaches further than single precision can hold")]
     Unbounded,
-}
-
-impl SceneError {
-    fn check_size(what: &'static str, bytes: u64, limit: u64) -> Result<(), Self> {
-        if bytes > limit { Err(Self::TooLarge { what, bytes, limit }) } else { Ok(()) }
-    }
 }
 
 fn list(names: &[String]) -> String {
@@ -83,9 +76,4 @@ pub fn selector<'a>(mut names: impl Iterator<Item = &'a String> + Clone, index: 
     let number = index.to_string();
     let is_taken = names.clone().any(|name| *name == number);
     names.nth(index).filter(|_| is_taken).cloned().unwrap_or(number)
-}
-
-/// Rec. 709 luminance.
-fn luminance(color: glam::Vec3) -> f32 {
-    color.dot(glam::Vec3::new(0.2126, 0.7152, 0.0722))
 }

@@ -242,12 +242,12 @@ fn differences<'a>(
     })
 }
 
-/// What shadow maps and the BVH keep of a material: all that decides how much light passes it.
+/// What shadow maps keep of a material: all that decides how much light passes it.
 fn passage(material: &Material) -> Option<[f32; 8]> {
     let Material { base_color, transmission, thickness, metallic, ior, .. } = *material;
     let [red, green, blue, alpha] = base_color.to_array();
-    match super::materials::is_glass(material) {
+    match material.is_glass() {
         true => Some([red, green, blue, alpha, transmission, thickness, metallic, ior]),
-        false => super::materials::has_holes(material).then_some([alpha; 8]),
+        false => material.has_holes().then_some([alpha; 8]),
     }
 }

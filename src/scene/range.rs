@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::Vec3;
 
 use super::{Camera, Illumination, PlacedLight, Scene, luminance};
-use crate::asset::Lens;
+use crate::{asset::Lens, gpu::wgsl};
 
 /// Pre-exposure aims to bring a lit white surface to this, near the middle of the range.
 const WHITE: f32 = 16.0;
@@ -16,8 +16,7 @@ const MOST_STOPS_FOR_SOURCES: f32 = 12.0;
 const MOST_STOPS_FOR_HIGHLIGHTS: f32 = 8.0;
 /// It stays as it is until it is this many stops too low, so that flickering lights do not rescale history.
 const STOPS_OF_SLACK: f32 = 3.0;
-/// `LEAST_LIT_ROUGHNESS` of `scene/shadows.wgsl`.
-const LEAST_LIT_ROUGHNESS: f32 = 0.045;
+const LEAST_LIT_ROUGHNESS: f32 = wgsl!("scene/shadows", LEAST_LIT_ROUGHNESS) as f32;
 /// A highlight is this many times as bright at a slant as head on.
 const SLANT: f32 = 4.0;
 /// The surface nearest a lamp may get this many times what the view shows of it on the whole.
@@ -37,7 +36,7 @@ impl Scene {
             return held.unwrap_or(1.0);
         }
         // GGX peaks at 1 / (4 alpha²) times white.
-        let gloss = SLANT / (4.0 * self.materials.smoothest.max(LEAST_LIT_ROUGHNESS).powi(4));
+        let gloss = SLANT / (4.0 * self.filling.world.smoothest().max(LEAST_LIT_ROUGHNESS).powi(4));
         let highlight = (by_suns * gloss).max(by_lamps * LAMP_NEARNESS * gloss.max(1.0));
         let for_white = (WHITE / white).log2();
         let limit = |peak: f32, most_stops: f32| (PEAK / peak).log2().max(for_white - most_stops);

@@ -3,11 +3,13 @@
 use glam::{Mat4, UVec2, Vec4};
 use wgpu::TextureFormat;
 
-use crate::graph::{Buffer, Graph, Pass, Texture};
+use crate::{
+    gpu::wgsl,
+    graph::{Buffer, Graph, Pass, Texture},
+};
 
-/// The two lengths that `cascades` has in `scene/shadows.wgsl`. The longer fills the largest uniform of WebGPU.
-const USUAL_CASCADES: usize = 16;
-pub const MOST_CASCADES: usize = 1024;
+const USUAL_CASCADES: usize = wgsl!("scene/shadows", USUAL_CASCADES) as usize;
+pub const MOST_CASCADES: usize = wgsl!("scene/shadows", MOST_CASCADES) as usize;
 
 crate::gpu_struct! {
     /// See `scene/shadows.wgsl`.

@@ -1,4 +1,4 @@
-//! Gives each primitive that a node draws its place among all vertices and indices.
+//! Gives each primitive that a node draws its place among all indices.
 
 use std::{
     borrow::Cow,
@@ -8,22 +8,24 @@ use std::{
 
 use glam::Vec3;
 
-use super::{Bounds, SceneError, geometry::buffer_bytes};
-use crate::asset::{Asset, Primitive, Vertex};
+use super::{Bounds, SceneError};
+use crate::{
+    asset::{Asset, Primitive, Vertex},
+    world::WorldError,
+};
 
 /// One primitive's place in the buffers. Nodes share it, unless they deform it.
 #[derive(Debug)]
 pub(super) struct Shape {
     pub mesh: usize,
     pub primitive: usize,
-    pub first_vertex: u32,
     pub indices: Range<u32>,
     /// In its node's space.
     pub bounds: Bounds,
     /// The node that skins or morphs it.
     pub deformed_by: Option<usize>,
-    /// The positions after deforming, and whether they differ from the frame before.
-    pub deformed: Option<(Vec<Vec3>, bool)>,
+    /// The positions after deforming.
+    deformed: Option<Vec<Vec3>>,
 }
 
 impl Shape {
@@ -34,19 +36,16 @@ impl Shape {
     /// The vertices' present positions, in its node's space.
     pub fn positions<'a>(&'a self, asset: &Asset) -> Cow<'a, [Vec3]> {
         match &self.deformed {
-            Some((positions, _)) => positions.into(),
+            Some(positions) => positions.into(),
             None => self.source(asset).vertices.iter().map(|vertex| vertex.position).collect(),
         }
     }
 
-    /// Takes on new vertices. Returns where they were before, unless this is a cut.
-    pub fn deform(&mut self, vertices: &[Vertex], cut: bool) -> Option<Vec<Vec3>> {
+    /// Takes on new vertices. Returns whether any has moved.
+    pub fn deform(&mut self, vertices: &[Vertex]) -> bool {
         let positions: Vec<Vec3> = vertices.iter().map(|vertex| vertex.position).collect();
-        let before = self.deformed.take().map(|(before, _)| before);
-        let changed = before.as_ref() != Some(&positions);
         self.bounds = Bounds::around(positions.iter().copied());
-        self.deformed = Some((positions, changed));
-        before.filter(|_| !cut)
+        self.deformed.replace(positions) != self.deformed
     }
 }
 
@@ -77,14 +76,12 @@ pub(super) fn append(
     asset: &Asset,
     (mesh, primitive, deformed_by): (usize, usize, Option<usize>),
 ) -> Result<usize, SceneError> {
-    let end = |last: &Shape| (last.first_vertex + last.source(asset).vertices.len() as u32, last.indices.end);
-    let (first_vertex, first_index) = shapes.last().map_or((0, 0), end);
+    let first_index = shapes.last().map_or(0, |last| last.indices.end);
     let source = &asset.meshes[mesh].primitives[primitive];
     let index_count = first_index as usize + source.indices.len();
-    let bytes = buffer_bytes(first_vertex as usize + source.vertices.len(), index_count);
-    SceneError::check_size("vertices", bytes, u32::MAX.into())?;
+    WorldError::check_size("indices", 4 * index_count as u64, u32::MAX.into())?;
     let bounds = Bounds::around(source.vertices.iter().map(|vertex| vertex.position));
     let indices = first_index..index_count as u32;
-    shapes.push(Shape { mesh, primitive, first_vertex, indices, bounds, deformed_by, deformed: None });
+    shapes.push(Shape { mesh, primitive, indices, bounds, deformed_by, deformed: None });
     Ok(shapes.len() - 1)
 }

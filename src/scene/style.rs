@@ -2,19 +2,16 @@
 
 use wgpu::Face;
 
-use super::{
-    Scene,
-    geometry::VERTEX_LAYOUT,
-    layout::Instance,
-    materials::{has_holes, is_glass, is_layered, is_solid_glass},
-};
+use super::{Scene, layout::Instance};
 use crate::{
     asset::{Alpha, Material, Slot, Topology},
+    gpu::wgsl,
     graph::RasterVariant,
+    world::VERTEX_LAYOUT,
 };
 
-/// `SOLID` of `scene/material.wgsl`, less a margin for rounding.
-const NEARLY_SOLID: f32 = 0.98;
+/// With a margin for rounding.
+const NEARLY_SOLID: f32 = wgsl!("scene/material", SOLID) as f32 - 0.01;
 
 /// Which instances a pass draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,18 +51,18 @@ impl Scene {
         let material = &self.asset.materials[instance.material];
         let wanted = match purpose {
             Purpose::GBuffer | Purpose::Shadow => may_be_solid(material),
-            Purpose::Layers => is_translucent(material) || is_layered(material),
+            Purpose::Layers => is_translucent(material) || material.is_layered(),
             Purpose::StaticShadow => true,
             Purpose::TranslucentShadow | Purpose::ShadowTint => is_translucent(material),
         };
         let topology = wanted.then(|| self.shapes[instance.shape].source(&self.asset).topology)?;
         let sided = matches!(purpose, Purpose::GBuffer | Purpose::Layers);
         let keeps_depth = matches!(purpose, Purpose::Layers | Purpose::ShadowTint);
-        let (shaded, holes) = (sided || keeps_depth, has_holes(material) || is_glass(material));
+        let (shaded, holes) = (sided || keeps_depth, material.has_holes() || material.is_glass());
         (sided || topology == Topology::Triangles).then(|| Style {
             topology,
             // The far face of a solid is for rays to find.
-            culled: (sided && (!material.double_sided || is_solid_glass(material))).then_some(Face::Back),
+            culled: (sided && (!material.double_sided || material.is_solid_glass())).then_some(Face::Back),
             sided,
             mirrored: false,
             holes,
@@ -73,10 +70,10 @@ impl Scene {
             more_maps: if shaded {
                 material.textures[1..].iter().any(Option::is_some)
             } else {
-                is_glass(material) && transmission_varies(material)
+                material.is_glass() && transmission_varies(material)
             },
-            layered: shaded && is_layered(material),
-            glass: keeps_depth && is_glass(material),
+            layered: shaded && material.is_layered(),
+            glass: keeps_depth && material.is_glass(),
             keeps_depth,
         })
     }
@@ -88,7 +85,7 @@ impl Scene {
 
     /// Whether any glass may refract or blur what is behind it.
     pub fn bends_light(&self) -> bool {
-        self.asset.materials.iter().any(|each| is_solid_glass(each) || (is_glass(each) && each.roughness > 0.0))
+        self.asset.materials.iter().any(|each| each.is_solid_glass() || (each.is_glass() && each.roughness > 0.0))
     }
 
     pub fn has_occlusion_maps(&self) -> bool {
@@ -105,7 +102,7 @@ fn transmission_varies(material: &Material) -> bool {
 }
 
 fn is_translucent(material: &Material) -> bool {
-    material.alpha == Alpha::Blend || is_glass(material)
+    material.alpha == Alpha::Blend || material.is_glass()
 }
 
 fn may_be_solid(material: &Material) -> bool {

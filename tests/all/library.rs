@@ -7,8 +7,8 @@ use wgpu::{TextureFormat, TextureUsages};
 use wgpu_ssgi::{
     asset::{self, Lens},
     embed::{
-        AmbientLight, Camera, Channel, Gi, GiError, GiView, HostFrame, Input, Material, Motion, NormalEncoding,
-        NormalSpace, Output, Rect, Stages,
+        AmbientLight, Camera, Channel, Gi, GiError, GiView, HostFrame, Input, Material, Mode, Motion, NormalEncoding,
+        NormalSpace, Output, Quality, Rect, ScreenSettings, Stages,
     },
     frame::{COLOR_FORMAT, Extension, Frame, InjectionPoint},
     gi::screen::Ambient,
@@ -21,6 +21,7 @@ use crate::common::{Builder, Rig, camera, difference, gpu, grey, lambert, mean};
 pub const SIZE: UVec2 = UVec2::new(96, 54);
 const FRAMES: usize = 8;
 const BUFFERS: [&str; 7] = ["depth", "normal", "albedo", "f0", "motion", "lit", "indirect"];
+const DECODER: &str = include_str!("../../shaders/host/decoder.wgsl");
 const COPY: &str = "
     var source: texture_2d<f32>;
     var copy: texture_storage_2d<rgba32float, write>;
@@ -110,15 +111,15 @@ fn record(lens: Option<Lens>) -> Vec<Shot> {
 static PERSPECTIVE: LazyLock<Vec<Shot>> = LazyLock::new(|| record(None));
 static GI: LazyLock<Mutex<Gi>> = LazyLock::new(|| Mutex::new(Gi::new(&gpu().device, &gpu().queue).unwrap()));
 
-fn read(texture: &wgpu::Texture) -> Vec<Vec4> {
+pub fn read(texture: &wgpu::Texture) -> Vec<Vec4> {
     Offscreen::new(gpu()).read(texture).unwrap().to_floats().unwrap()
 }
 
-fn radiance(texels: Vec<Vec4>) -> Radiance {
+pub fn radiance(texels: Vec<Vec4>) -> Radiance {
     Radiance { size: SIZE, pixels: texels.into_iter().map(Vec4::truncate).collect() }
 }
 
-fn blank(size: UVec2, format: TextureFormat) -> wgpu::Texture {
+pub fn blank(size: UVec2, format: TextureFormat) -> wgpu::Texture {
     TextureDesc::new(size, format).create(
         &gpu().device,
         "input",
@@ -127,7 +128,7 @@ fn blank(size: UVec2, format: TextureFormat) -> wgpu::Texture {
 }
 
 /// A texture with a margin of NaN around the texels. Depth keeps its first channel.
-fn upload(texels: &[Vec4], margin: UVec2, format: TextureFormat) -> wgpu::Texture {
+pub fn upload(texels: &[Vec4], margin: UVec2, format: TextureFormat) -> wgpu::Texture {
     let (size, channels) = (SIZE + 2 * margin, usize::from(format.components()));
     let mut all = vec![Vec4::NAN; size.element_product() as usize];
     for (row, y) in texels.chunks(SIZE.x as usize).zip(margin.y..) {
@@ -234,6 +235,40 @@ fn another_packing_gives_the_renderers_result() {
 }
 
 #[test]
+fn a_decoder_reads_an_integer_gbuffer_and_diffuse_and_specular_light_add_up() {
+    let (mut gi, mut view) = (Gi::with_decoder(&gpu().device, &gpu().queue, DECODER).unwrap(), GiView::default());
+    view.timing = false;
+    let mut parts = Vec::new();
+    for shot in PERSPECTIVE.iter() {
+        let bytes = |texel: Vec4| u32::from_le_bytes(texel.to_array().map(|part| (part * 255.0).round() as u8));
+        let pack = |((normal, albedo), f0): ((&Vec4, &Vec4), &Vec4)| {
+            let flat = normal.xy() / normal.xyz().abs().element_sum();
+            let folded = if normal.z < 0.0 { (1.0 - Vec2::new(flat.y, flat.x).abs()) * flat.signum() } else { flat };
+            let direction = bytemuck::cast((folded * 32767.0).round().to_array().map(|part| part as i16));
+            bytemuck::cast([bytes(albedo.with_w(normal.w)), bytes(*f0), direction, 0_u32])
+        };
+        let packed: Vec<Vec4> = shot.normal.iter().zip(&shot.albedo).zip(&shot.f0).map(pack).collect();
+        let gbuffer = upload(&packed, UVec2::ZERO, TextureFormat::Rgba32Uint);
+        let depth = upload(&shot.depth, UVec2::ZERO, TextureFormat::R32Float);
+        let (lit, textures) =
+            (upload(&shot.lit, UVec2::ZERO, TextureFormat::Rgba32Float), [("host_gbuffer", &gbuffer)]);
+        let frame = HostFrame { output: Output::Apart, ..HostFrame::decoded(shot.camera, &depth, &textures, &lit) };
+        let mut encoder = gpu().device.create_command_encoder(&Default::default());
+        let diffuse = gi.render(&mut encoder, &mut view, &frame).unwrap();
+        gpu().queue.submit([encoder.finish()]);
+        parts = vec![read(&diffuse), read(view.specular().unwrap())];
+    }
+    assert_matches("decoded", &[radiance(parts[0].iter().zip(&parts[1]).map(|(a, b)| a + b).collect())], &PERSPECTIVE);
+    // Only the block has a specular lobe.
+    let f0 = &PERSPECTIVE[FRAMES - 1].f0;
+    assert!(
+        parts[1].iter().zip(f0).all(|(light, f0)| f0.x > 0.0 || light.x == 0.0)
+            && mean(&radiance(parts[1].clone())) > 0.0
+    );
+    assert!(view.take_timings().is_empty());
+}
+
+#[test]
 fn base_colour_and_metalness_give_what_albedo_and_f0_do() {
     let metalness = 0.25;
     let metallic = edited(&PERSPECTIVE[..2], |shot| shot.f0.fill(Vec4::Z * metalness));
@@ -281,13 +316,12 @@ fn an_open_floor_reflects_the_hosts_sky_in_screen_and_nothing_in_classic() {
         ambient: AmbientLight::Sky { map: &map, tint: [4.0; 3] },
         ..HostFrame::new(camera, &depth, &normal, Channel::A(&normal), material, &black)
     };
-    for (mode, expected) in [("screen", 2.0), ("classic", 0.0)] {
-        let (mut view, mut encoder) = (GiView::default(), gpu().device.create_command_encoder(&Default::default()));
-        view.settings.set_text("gi.mode", mode).unwrap();
+    for (mode, expected) in [(Mode::screen(Quality::Medium), 2.0), (Mode::Classic(Default::default()), 0.0)] {
+        let (mut view, mut encoder) = (GiView::new(mode), gpu().device.create_command_encoder(&Default::default()));
         let result = GI.lock().unwrap().render(&mut encoder, &mut view, &frame).unwrap();
         gpu().queue.submit([encoder.finish()]);
         let light = mean(&radiance(read(&result)));
-        assert!((light - expected).abs() < 0.1, "{mode}: {light}");
+        assert!((light - expected).abs() < 0.1, "{mode:?}: {light}");
     }
 }
 
@@ -352,9 +386,19 @@ fn a_wrong_input_is_an_error_that_names_it() {
     assert!(matches!(error(HostFrame { lit: &layered, ..good }), GiError::Shape { input: Input::Lit }));
     let camera = Camera { clip_from_view: [f32::NAN; 16], ..good.camera };
     assert!(matches!(error(HostFrame { camera, ..good }), GiError::Camera { field: "clip_from_view", .. }));
-    let mut hybrid = GiView::default();
-    hybrid.settings.assign("gi.mode=hybrid").unwrap();
-    assert!(matches!(run(good, &mut hybrid), Err(GiError::Mode { .. })));
+    assert!(matches!(run(good, &mut GiView::new(Mode::hybrid(Quality::Low))), Err(GiError::NoWorld)));
+    let stepless = run(good, &mut GiView::new(Mode::Screen(ScreenSettings { max_steps: 0, ..Default::default() })));
+    assert_eq!(stepless.unwrap_err().to_string(), "the setting max_steps must be a whole number from 1 to 256");
+
+    let decoded = |textures| HostFrame::decoded(good.camera, &depth, textures, &color);
+    let (floats, too_small) = ([("host_gbuffer", &color)], [("host_gbuffer", &small)]);
+    assert!(matches!(error(decoded(&floats)), GiError::NoDecoder));
+    assert!(matches!(error(decoded(&too_small)), GiError::Size { input: Input::Decoded("host_gbuffer"), .. }));
+    let with = |wgsl: &str| Gi::with_decoder(&gpu().device, &gpu().queue, wgsl);
+    assert!(with(&DECODER.replace("words.z", "wrds.z")).unwrap_err().to_string().contains("host/decoder.wgsl"));
+    let mut encoder = gpu().device.create_command_encoder(&Default::default());
+    let mistyped = with(DECODER).unwrap().render(&mut encoder, &mut GiView::default(), &decoded(&floats));
+    assert!(mistyped.unwrap_err().to_string().contains("`host_gbuffer` is Rgba16Float"));
 }
 
 #[test]

@@ -20,3 +20,4 @@ mod stages;
 mod staging;
 mod steady;
 mod viewer;
+mod world;

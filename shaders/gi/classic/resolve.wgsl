@@ -9,7 +9,7 @@ import package::common::{
 };
 import package::gi::{
     classic::bilateral::{MIRROR_ROUGHNESS, RADIUS, bilateral},
-    combine::{load_base, reflected_indirect, store_combined},
+    combine::{Reflected, load_base, reflected_indirect, store_combined},
     moments::{Moments, clip_history, deviation_of, mean_of},
 };
 
@@ -51,7 +51,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let depth = load_depth(pixel);
     var diffuse = vec3f(0.0);
     var specular = vec3f(0.0);
-    var indirect = vec3f(0.0);
+    var indirect: Reflected;
     if !is_sky(depth) {
         let centre = vec2f(pixel) + 0.5;
         let position = view_position(centre, depth);

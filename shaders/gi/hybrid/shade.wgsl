@@ -18,7 +18,7 @@ import package::gi::{
         on_screen::radiance_on_screen,
         patches::{is_in_a_patch, patch_density},
         reservoir::{new_reservoir, takes},
-        world::{DIFFUSE_TURNS, GLOSSY_TURNS},
+        world::{AIMED_TURNS, DIFFUSE_TURNS, GLOSSY_TURNS},
     },
     screen::chain::chain,
 };
@@ -32,6 +32,7 @@ import package::scene::{
     trace::{
         area_lights::{emitter_density, mis_weight, sky_density},
         atlas::{texel_jitter, uv_widths},
+        passage::passage,
         surface_point::{SurfacePoint, surface_point},
         traverse::{BLURRED, CLOSEST, FROM_CAMERA, GAVE_UP, NONE, hit_corners, trace_within, tracer},
     },
@@ -124,12 +125,23 @@ fn choose_light(first: u32, position: vec3f, normal: vec3f) -> vec2f {
     return vec2f(f32(kept), f32(skip) * reservoir.total / max(reservoir.kept, 1e-30));
 }
 
-fn direct_light_at(ray: WorldRay, shading: Shading, position: vec3f, outward: vec3f, distance: f32) -> vec3f {
+// Without shadow maps: the share of a light that reaches a hit. `ray` starts at the hit.
+fn light_passage(light: u32, ray: WorldRay, point: SurfacePoint, outward: vec3f) -> vec3f {
+    let arrival = light_arrival(light, point.position);
+    let start = select(ray.origin, point.position - outward * point.clearance, dot(arrival.to_light, outward) < 0.0);
+    return passage(start, arrival.to_light, 0.998 * arrival.distance, BLURRED, AIMED_TURNS, true);
+}
+
+fn direct_light_at(ray: WorldRay, shading: Shading, point: SurfacePoint, outward: vec3f, distance: f32) -> vec3f {
+    let position = point.position;
     let blur = select(ray.roughness, 1.0, ray.roughness < 0.0);
     var bsdf = roughened(shading.bsdf, clamp(blur * HIGHLIGHT_WIDENING, LEAST_HIT_ROUGHNESS.x, LEAST_HIT_ROUGHNESS.y));
     // Shadow maps let a light through glass unbent, so only the camera may see it refracted, by a solid's far face.
     bsdf.glass *= f32(ray.is_direct && bsdf.eta <= 1.0);
-    var radiance = shading.unlit * lighting.unlit_scale;
+    var radiance = vec3f(0.0);
+    // One light, drawn by what it would bring, has a shadow ray and stands for the others.
+    @if(shadow_rays) var reservoir = new_reservoir(random());
+    @if(shadow_rays) var shadowed = 0u;
     for (var first = 0u; first < min(lighting.light_count, MOST_LIGHTS); first++) {
         let chosen = choose_light(first, position, bsdf.base.normal);
         let light = u32(chosen.x);
@@ -140,9 +152,17 @@ fn direct_light_at(ray: WorldRay, shading: Shading, position: vec3f, outward: ve
             let per_angle = per_area * distance * distance / max(-dot(outward, ray.direction), 1e-6);
             bsdf.base.albedo = shading.bsdf.base.albedo * chance_weight(ray, AIMED_TRUST * per_angle);
         }
-        radiance += scattered_light(light, bsdf, position, outward, -ray.direction) * chosen.y;
+        let scattered = scattered_light(light, bsdf, position, outward, -ray.direction) * chosen.y;
+        @if(!shadow_rays) radiance += scattered;
+        @if(shadow_rays) if takes(&reservoir, luminance(scattered)) {
+            radiance = scattered;
+            shadowed = light;
+        }
     }
-    return radiance;
+    @if(shadow_rays) if reservoir.kept > 0.0 {
+        radiance *= light_passage(shadowed, ray, point, outward) * (reservoir.total / reservoir.kept);
+    }
+    return radiance + shading.unlit * lighting.unlit_scale;
 }
 
 // What a hit sends back of the indirect light on it. `specular` is taken for diffuse. `ray` starts at the hit.
@@ -278,7 +298,7 @@ fn follow(first: WorldRay) -> vec4f {
         let shines = hit.front || materials[material].double_sided != 0u;
         let emitted = shading.emission * lighting.emissive_scale * f32(shines)
             * chance_weight(ray, AIMED_TRUST * emitter_density(point, to_eye, travelled));
-        let direct = direct_light_at(ray, shading, point.position, outward, travelled);
+        let direct = direct_light_at(ray, shading, point, outward, travelled);
         radiance += throughput * (emitted + direct + bounced);
         @if(glass) if is_glass {
             throughput *= leave_glass(&ray, shading, point, outward, hit.front);

@@ -37,6 +37,8 @@ struct Params {
     blocks: u32,
     // Unless 0, a path ends at its first surface, and only punctual lights light that.
     direct_only: u32,
+    // For indirect light alone: how much the first surface's diffuse lobes count, and its others.
+    first_lobes: vec2f,
 }
 
 var<uniform> params: Params;
@@ -135,7 +137,9 @@ fn choose_light(here: Meeting, path: Path) -> Choice {
     // No path can find a light of no size through smooth glass, so its shadow rays pass glass unbent. Only the camera
     // may then see it refracted, or it would count twice.
     let lit = weighted(here.bsdf, 1.0, 1.0, f32(path.is_direct));
-    for (var index = 0u; index < lighting.light_count; index++) {
+    var light_count = lighting.light_count;
+    @if(indirect_only) light_count *= u32(path.rays > 1u);
+    for (var index = 0u; index < light_count; index++) {
         let arrival = light_arrival(index, here.position);
         let bsdf = roughened(lit, select(0.0, path.sun_roughness, is_map_sun(index)));
         let value = bsdf_value(bsdf, here.to_eye, arrival.to_light, dot(arrival.to_light, here.outward) < 0.0);
@@ -179,6 +183,7 @@ fn extend(path: ptr<function, Path>) -> bool {
             sky = behind_scene((*path).pixel, -to_eye, sky);
             (*path).shown = (*path).throughput * (1.0 - caught_at((*path).pixel).a);
         }
+        @if(indirect_only) sky *= f32(!from_camera);
         (*path).radiance += (*path).throughput * sky;
         return false;
     }
@@ -196,6 +201,12 @@ fn extend(path: ptr<function, Path>) -> bool {
         (*path).throughput *= exp(-absorption * hit.distance) * disperse(material, random());
     }
     var shading = shade_material(material, point.attributes, hit.front, to_eye);
+    @if(indirect_only) if from_camera {
+        shading.emission = vec3f(0.0);
+        shading.unlit = vec3f(0.0);
+        shading.straight *= params.first_lobes.y;
+        shading.bsdf = weighted(shading.bsdf, params.first_lobes.x, params.first_lobes.y, params.first_lobes.y);
+    }
     (*path).travelled += hit.distance;
     let shines = hit.front || materials[material].double_sided != 0u;
     let weight = path_weight(*path, emitter_density(point, to_eye, (*path).travelled)) * f32(shines);

@@ -8,7 +8,7 @@ import package::common::{
     view::{direction_to_eye, is_sky, pixel_size, view, view_position},
 };
 import package::gi::{
-    combine::{load_base, reflected_indirect, store_combined},
+    combine::{Reflected, load_base, reflected_indirect, store_combined},
     screen::{
         chain::{cell_point, cell_width, chain, clamp_cell},
         quarters::{MIRROR_ROUGHNESS, mirrored_light},
@@ -115,7 +115,7 @@ fn mapped_occlusion(pixel: vec2i, weights: vec4f) -> f32 {
     }
 }
 
-fn indirect_at(pixel: Pixel, taps: Taps, mirrors: bool) -> vec3f {
+fn indirect_at(pixel: Pixel, taps: Taps, mirrors: bool) -> Reflected {
     let depth = pixel.depth;
     let surface = pixel.surface;
     let point = vec2f(pixel.place) + 0.5;
@@ -157,7 +157,7 @@ fn main(
     workgroupBarrier();
     let in_tile = (first >> vec2u(chain.shift)) - corner;
     let taps = load_taps(in_tile);
-    var indirect: array<vec3f, PIXEL_COUNT>;
+    var indirect: array<Reflected, PIXEL_COUNT>;
     var mirrors = 0u;
     for (var index = 0u; index < PIXEL_COUNT; index++) {
         indirect[index] = indirect_at(pixels[index], taps, false);

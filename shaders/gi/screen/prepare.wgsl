@@ -2,7 +2,7 @@
 
 import package::common::{
     brdf::{Surface, has_specular},
-    gbuffer::{load_depth, load_motion, load_surface},
+    gbuffer::{gbuffer_texel, load_depth, load_motion, load_surface},
     math::{max3, storable},
     packing::{pack_rgb9e5, unpack_rgb9e5},
     view::{
@@ -21,10 +21,12 @@ import package::gi::{
         unseen::unseen_radiance,
     },
 };
+@if(host_decoder) import package::host::decoder::host_surface;
 
 // Last frame's diffuse light before accumulation. It passes a bounce on every frame, where history would take many.
 var feedback: texture_2d<u32>;
-@if(glows) var emission: texture_2d<u32>;
+@if(!float_emission) var emission: texture_2d<u32>;
+@if(float_emission) var emission: texture_2d<f32>;
 var new_guide: texture_storage_2d<rg32uint, write>;
 var new_pyramid: texture_storage_2d<rg32uint, write>;
 var new_past_history: texture_storage_2d<rgba32uint, write>;
@@ -62,6 +64,13 @@ fn choose_pixel(cell: vec2i, depths: vec4f) -> u32 {
     let best = min(min(ranked.x, ranked.y), min(ranked.z, ranked.w));
     let index = select(select(select(3u, 2u, ranked.z == best), 1u, ranked.y == best), 0u, ranked.x == best);
     return select(index, 0u, !is_sky(depths.x) && all(same_surface(depths, depths.x, 1.0) > vec4f(0.0)));
+}
+
+fn load_emission(pixel: vec2i) -> vec3f {
+    let texel = gbuffer_texel(pixel);
+    @if(host_decoder) return storable(host_surface(texel).emission);
+    @if(!host_decoder && float_emission) return storable(textureLoad(emission, texel, 0).rgb);
+    @if(!host_decoder && !float_emission) return unpack_rgb9e5(textureLoad(emission, texel, 0).x);
 }
 
 fn surface_at(pixel: vec2i) -> Surface {
@@ -172,7 +181,7 @@ fn main(
     for (var index = 0u; index < 4u; index++) {
         depths[index] = load_depth(cell_pixel(cell, corner_of(index)));
         colors[index] = load_direct(cell_pixel(cell, corner_of(index)));
-        @if(glows) emitted[index] = max3(unpack_rgb9e5(textureLoad(emission, cell_pixel(cell, corner_of(index)), 0).x));
+        @if(glows || host_decoder) emitted[index] = max3(load_emission(cell_pixel(cell, corner_of(index))));
     }
     // Most cells take their first pixel, whose surface can be fetched without waiting for the depths.
     var surface = surface_at(cell_pixel(cell, vec2u(0u)));

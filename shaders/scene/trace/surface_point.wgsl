@@ -43,8 +43,9 @@ fn surface_point(corners: vec4u, later_weights: vec2f) -> SurfacePoint {
     let extent = max(abs(a.position), max(abs(b.position), abs(c.position)));
     let clearance = 4e-6 * dot(abs(flat_normal), extent) + 1e-6 * max3(extent);
 
+    let smooth_normal = mat3x3f(a.attributes.normal, b.attributes.normal, c.attributes.normal) * w;
     let attributes = Attributes(
-        mat3x3f(a.attributes.normal, b.attributes.normal, c.attributes.normal) * w,
+        select(smooth_normal, flat_normal, all(smooth_normal == vec3f(0.0))),
         mat3x4f(a.attributes.tangent, b.attributes.tangent, c.attributes.tangent) * w,
         mat3x4f(a.attributes.uv, b.attributes.uv, c.attributes.uv) * w,
         mat3x4f(a.attributes.color, b.attributes.color, c.attributes.color) * w,

@@ -1,8 +1,8 @@
 // Traversal of the compressed wide BVH, after Ylitie, Karras and Laine 2017.
 //
 // The buffer holds rows of four words:
-//   node      origin, exponents and inner mask | first child row, first leaf row, child metadata | then per axis
-//             the eight children's lower and upper planes, a byte each
+//   node      origin, exponents and inner mask | rows on to the first child and leaf, child metadata | then per
+//             axis the eight children's lower and upper planes, a byte each
 //   triangle  corner, flags | edge, mean coverage | edge | three vertex indices, instance
 //   instance  three rows of the inverse transform | root row, instance
 
@@ -15,6 +15,8 @@ import package::scene::{
 
 struct Tracer {
     root: u32,
+    // 0 if that is in the merged tree.
+    has_top: u32,
     emitter_count: u32,
     // The sum of the emitters' area times luminance.
     emitter_power: f32,
@@ -33,6 +35,8 @@ const ONE_SIDED = 2u;
 const MIRRORED = 4u;
 // As a hit's row: nothing was hit. As an instance: the triangle names its own.
 const NONE = 0xffffffffu;
+// As an instance: the same, and that one may be gone.
+const PARTLY_GONE = 0xfffffffeu;
 // In a group's mask the top byte marks children still to visit.
 const CHILD_BITS = 0xff000000u;
 // One entry per level of a tree of eight branches, and two to come back from an instance.
@@ -117,7 +121,7 @@ fn meet_node(ray: TreeRay, row: u32, reach: f32) -> vec4u {
     let offset = (bitcast<vec3f>(head.xyz) - ray.origin) * ray.inverse - 1024.0 * scale;
     let met = meet_four(ray, links.z, vec3u(x.x, y.x, z.x), vec3u(x.z, y.z, z.z), scale, offset, reach)
         | meet_four(ray, links.w, vec3u(x.y, y.y, z.y), vec3u(x.w, y.w, z.w), scale, offset, reach);
-    return vec4u(links.x, (met & CHILD_BITS) | (head.w >> 24u), links.y, met & ~CHILD_BITS);
+    return vec4u(row + links.x, (met & CHILD_BITS) | (head.w >> 24u), row + links.y, met & ~CHILD_BITS);
 }
 
 // A hit's three vertex indices and its instance.
@@ -126,7 +130,7 @@ fn hit_corners(hit: Hit) -> vec4u {
         return vec4u(ON_FLOOR);
     }
     let corners = bvh[hit.row + 3u];
-    return vec4u(corners.xyz, select(hit.instance, corners.w, hit.instance == NONE));
+    return vec4u(corners.xyz, select(hit.instance, corners.w, hit.instance >= PARTLY_GONE));
 }
 
 fn all_weights(weights: vec2f) -> vec3f {
@@ -161,6 +165,9 @@ fn meet_triangle(ray: TreeRay, row: u32, instance: u32, mode: u32, hit: ptr<func
     let distance = dot(offset, normal) * inverse;
     if !(weights.x >= -SEAM && weights.y >= -SEAM && weights.x + weights.y <= 1.0 + SEAM && distance > 0.0
         && distance < (*hit).distance) {
+        return;
+    }
+    @if(two_levels) if instance == PARTLY_GONE && instances[bvh[row + 3u].w].is_gone != 0u {
         return;
     }
     var found = Hit(distance, weights, row, instance, (inverse > 0.0) != ((head.w & MIRRORED) != 0u));
@@ -204,7 +211,7 @@ fn trace_within(origin: vec3f, direction: vec3f, reach: f32, mode: u32, most_tur
     var depth = 0u;
     var instance = NONE;
     // The stack's depth on entering the present instance, or NONE in the top level.
-    @if(two_levels) var entered = NONE;
+    @if(two_levels) var entered = NONE * tracer.has_top;
     for (var turns = 0u; ; turns++) {
         if turns >= most_turns {
             hit.row = GAVE_UP;

@@ -12,7 +12,7 @@ fn webp_and_ktx2_textures_decode_to_their_texels() {
         file.json["textures"] = json!([{"extensions": {extension: {"source": 0}}}]);
         let asset = file.load();
         assert_eq!(asset.warnings, [""; 0]);
-        assert_eq!(asset.images[0].levels, [16, 4, 1].map(|texels| ORANGE.repeat(texels)));
+        assert_eq!(*asset.images[0].levels, [16, 4, 1].map(|texels| ORANGE.repeat(texels)));
     }
 }
 
@@ -83,7 +83,7 @@ fn only_masked_base_colours_keep_their_coverage_in_mips() {
         let (masked, plain) = (load("MASK"), Image::new("", 64, 50, true, leaves.to_vec()).levels);
         assert_eq!((&masked[0], &load("BLEND")), (&plain[0], &plain));
         assert_eq!(coverage(&plain[3]), 0.0);
-        for level in &masked {
+        for level in &*masked {
             let one_texel = 4.0 / level.len() as f32;
             assert!(coverage(level) > 0.0 && (coverage(level) - coverage(&plain[0])).abs() <= one_texel);
         }
@@ -139,5 +139,5 @@ fn large_plain_textures_open_however_small_their_files_and_take_one_texel() {
     file.material(
         json!({"pbrMetallicRoughness": core, "emissiveTexture": {"index": 2}, "normalTexture": {"index": 3}}),
     );
-    assert_eq!(file.load().images.into_iter().map(|image| image.levels).collect::<Vec<_>>(), [[ORANGE]; 4]);
+    assert_eq!(file.load().images.into_iter().map(|image| image.levels.to_vec()).collect::<Vec<_>>(), [[ORANGE]; 4]);
 }

@@ -4,6 +4,7 @@ use glam::{UVec2, Vec2, Vec3};
 
 use crate::{
     frame::Sky,
+    gpu::wgsl,
     graph::{Buffer, Pass, Texture},
 };
 
@@ -32,7 +33,8 @@ impl SkyVisibility {
     /// The directions towards the sky: the cell centres of a square grid folded over each hemisphere. The upper one
     /// has more, since most light comes from there.
     pub fn directions() -> impl Iterator<Item = Vec3> {
-        [(9, 1.0), (4, -1.0)].into_iter().flat_map(|(side, up): (u32, f32)| {
+        let sides = [wgsl!("gi/screen/ambient", UPPER_GRID) as u32, wgsl!("gi/screen/ambient", LOWER_GRID) as u32];
+        sides.into_iter().zip([1.0, -1.0]).flat_map(|(side, up)| {
             (0..side * side).map(move |index| {
                 let grid = (UVec2::new(index % side, index / side).as_vec2() + 0.5) / side as f32 * 2.0 - 1.0;
                 let flat = Vec2::new(grid.x + grid.y, grid.x - grid.y) / 2.0;

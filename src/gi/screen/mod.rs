@@ -2,20 +2,26 @@
 
 mod ambient;
 mod params;
+mod stages;
 
 pub use ambient::{Ambient, SkyVisibility};
+pub(crate) use params::Purpose;
+pub(crate) use stages::BuiltIn;
+pub use stages::Stages;
 
 use glam::{UVec2, UVec4, Vec4Swizzles};
 use wgpu::TextureFormat;
 
-use super::{Inputs, Output};
+use super::{Inputs, Output, ScreenSettings};
 use crate::{
-    cvar::{Denoise, Settings, vars},
+    cvar::Denoise,
+    gpu::wgsl,
     graph::{Buffer, Exposed, Graph, History, Look, Pass, Texture, TextureDesc},
 };
 
 /// The size of the buffer that `gi/screen/memory.wgsl` declares.
-const MEMORY_BYTES: u64 = 2 * (32 * (256 + 512) + 16);
+const MEMORY_BYTES: u64 = 2 * (32 * (NOTED_SIDE * NOTED_SIDE + wgsl!("gi/screen/memory", RING) as u64) + 16);
+const NOTED_SIDE: u64 = wgsl!("gi/screen/memory", NOTED_SIDE) as u64;
 const RAW_NAMES: [&str; 2] = ["gi.raw", "gi.raw_specular"];
 
 /// Light after the denoise stage.
@@ -28,7 +34,6 @@ pub struct Denoised {
 
 /// What `hybrid` adds to its raw light.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(feature = "scene"), allow(dead_code))]
 struct WorldRays {
     glossy: Texture,
     near: Texture,
@@ -55,13 +60,22 @@ pub struct Chain {
     typical_radiance: Buffer,
     /// Albedo's alpha holds occlusion maps, to be held against what this says is open.
     openness: Option<Texture>,
+    pub(super) filters: bool,
+    /// Where the last stage puts specular light, if that is to be apart.
+    pub(super) specular: Option<Texture>,
 }
 
 impl Chain {
     /// Builds the guide and the pyramid. A host that knows the lighting has just changed can cap the frames of
     /// history with `most_age`.
-    pub fn prepare(graph: &mut Graph, inputs: &Inputs, settings: &Settings, most_age: Option<u32>) -> Self {
-        let params = params::ChainUniform::new(&inputs.gbuffer.view.info, settings, most_age);
+    pub(crate) fn prepare(
+        graph: &mut Graph,
+        inputs: &Inputs,
+        settings: &ScreenSettings,
+        purpose: Purpose,
+        most_age: Option<u32>,
+    ) -> Self {
+        let params = params::ChainUniform::new(&inputs.gbuffer.view.info, settings, purpose, most_age);
         let desc = |format| TextureDesc::new(params.size, format);
         let padded = params::padded(params.size);
         let (narrow, wide) = (desc(TextureFormat::Rg32Uint), desc(TextureFormat::Rgba32Uint));
@@ -73,6 +87,8 @@ impl Chain {
             after_x: [graph.texture("gi.after_x", narrow), graph.texture("gi/rows", wide)],
             world_rays: None,
             openness: None,
+            filters: settings.denoise != Denoise::Off,
+            specular: None,
             inputs: *inputs,
             uniform: graph.uniform(&params),
             guide: graph.texture("gi/guide", narrow),
@@ -87,6 +103,7 @@ impl Chain {
             .read("chain", chain.uniform)
             .with(|pass| inputs.bind(pass))
             .read_if("glows", "emission", inputs.emission)
+            .feature("float_emission", inputs.emission.is_some_and(|each| each.desc().format != TextureFormat::R32Uint))
             .read("feedback", chain.feedback)
             .read("typical_radiance", chain.typical_radiance)
             .read("previous_history", chain.history.previous)
@@ -111,13 +128,15 @@ impl Chain {
     }
 
     /// The same, with what the finished chain knows of the light.
-    #[cfg(feature = "scene")]
     pub(super) fn bind_results<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
         self.bind(pass).read("accumulated", self.history.current).modify("typical_radiance", self.typical_radiance)
     }
 
+    pub(super) fn with_output(self, graph: &mut Graph, output: Output) -> Self {
+        Self { specular: output.second_texture(graph, &self.inputs), ..self }
+    }
+
     /// Has the last stage apply the occlusion maps of the renderer's own GBuffer.
-    #[cfg(feature = "scene")]
     pub(super) fn with_occlusion_maps(self, graph: &mut Graph) -> Self {
         Self { openness: Some(self.world_rays.map_or_else(|| self.march_near(graph), |rays| rays.near)), ..self }
     }
@@ -129,7 +148,6 @@ impl Chain {
     }
 
     /// The chain for world rays in place of the march, and the raw light that they are to fill.
-    #[cfg(feature = "scene")]
     pub(super) fn for_world_rays(self, graph: &mut Graph) -> (Self, Texture) {
         let glossy = graph.texture("gi/glossy", TextureDesc::new(self.size(), TextureFormat::R32Uint));
         let rays = WorldRays { glossy, near: self.near_texture(graph) };
@@ -137,7 +155,6 @@ impl Chain {
     }
 
     /// Binds what the pass that casts world rays reads and writes of the chain.
-    #[cfg(feature = "scene")]
     pub(super) fn bind_world_rays<'g, 'a, K>(&self, pass: Pass<'g, 'a, K>) -> Pass<'g, 'a, K> {
         let pass = self.bind(pass).read("past_history", self.past[0]).read("past_trend", self.past[1]);
         let pass = pass.write("raw_light", self.raw[0]).write("raw_weights", self.raw[1]);
@@ -192,10 +209,9 @@ impl Chain {
         expose_light(graph, ["gi.after_x", "gi.after_x_specular"], self.after_x[0])
     }
 
-    /// Filters along X and leaves Y to [`Chain::accumulate`], unless `ssgi.denoise` is off.
-    pub fn denoise(&self, graph: &mut Graph, raw: Texture, settings: &Settings) -> Denoised {
-        let filters = settings.get(vars::DENOISE) != Denoise::Off;
-        Denoised { light: if filters { self.denoise_x(graph, raw) } else { raw }, needs_y: filters }
+    /// Filters along X and leaves Y to [`Chain::accumulate`], unless the filter is off.
+    pub fn denoise(&self, graph: &mut Graph, raw: Texture) -> Denoised {
+        Denoised { light: if self.filters { self.denoise_x(graph, raw) } else { raw }, needs_y: self.filters }
     }
 
     /// Blends light into the history, after filtering along Y if `denoise_y`. Returns the history.
@@ -229,28 +245,27 @@ impl Chain {
         graph
             .compute("gi/screen/composite")
             .feature("upsamples", upsamples)
-            .feature("indirect_only", output == Output::Indirect)
             .with(|pass| self.inputs.bind(pass))
             .read("chain", self.uniform)
             .read("accumulated", accumulated)
             .read_if("own_history", "accumulated_trend", own.then_some(self.trend.current))
             .read_if("own_history", "quarters", own.then_some(self.quarters.current))
             .read_if("occlusion_maps", "near_light", self.openness)
-            .write("combined", combined)
+            .with(|pass| output.bind(pass, combined, self.specular))
             .dispatch(combined.size().with_y(combined.size().y.div_ceil(if upsamples { 2 } else { 1 })));
         combined
     }
 
     /// All stages after the first.
-    pub(super) fn run(&self, graph: &mut Graph, ambient: &Ambient, settings: &Settings, output: Output) -> Texture {
+    pub(super) fn run(&self, graph: &mut Graph, stages: &dyn Stages, ambient: &Ambient, output: Output) -> Texture {
         if self.openness.is_none() {
             // For `view.show` alone: the graph culls it otherwise.
             self.march_near(graph);
         }
-        let raw = self.march(graph, ambient);
-        let Denoised { light, needs_y } = self.denoise(graph, raw, settings);
-        let accumulated = self.accumulate(graph, light, needs_y);
-        self.composite(graph, accumulated, output)
+        let raw = stages.march(graph, self, ambient);
+        let denoised = stages.denoise(graph, self, raw);
+        let accumulated = stages.accumulate(graph, self, denoised);
+        stages.composite(graph, self, accumulated, output)
     }
 
     /// Binds what `gi/screen/samples.wgsl` declares.
@@ -286,16 +301,4 @@ fn expose_light(graph: &mut Graph, names: [&'static str; 2], texture: Texture) -
     graph.expose(names[0], texture, Look::PackedFirst);
     graph.expose(names[1], texture, Look::PackedSecond);
     texture
-}
-
-/// The whole chain. `gi.mode` supplies its defaults, and should be `screen` or `ambient`.
-pub fn screen(
-    graph: &mut Graph,
-    inputs: &Inputs,
-    ambient: &Ambient,
-    settings: &Settings,
-    most_age: Option<u32>,
-    output: Output,
-) -> Texture {
-    graph.gi(|graph| Chain::prepare(graph, inputs, settings, most_age).run(graph, ambient, settings, output))
 }

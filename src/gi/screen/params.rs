@@ -1,23 +1,19 @@
-//! From console variables to the chain's uniform.
+//! From settings to the chain's uniform.
 
 use glam::{UVec2, UVec4, Vec2, Vec4};
 
 use crate::{
-    cvar::{GiMode, Quality, Settings, vars},
     frame::ViewInfo,
-    gi::halton,
+    gi::{ScreenSettings, halton},
+    gpu::wgsl,
 };
 
 /// The levels of the pyramid, and the cells across a texel of the last.
-const LEVELS: usize = 5;
+const LEVELS: usize = wgsl!("gi/screen/chain", LEVELS) as usize;
 const PYRAMID_TILE: u32 = 1 << (LEVELS - 1);
 /// How far rays go, in heights of the view, when they only look for what is near.
 const AMBIENT_REACH: f32 = 0.15;
 const HYBRID_REACH: f32 = 0.06;
-/// Fewer rows of cells than this save no time, and blur a whole room.
-const LEAST_ROWS: u32 = 64;
-/// Fewer than this show in thin things and in mirrors, so only `gi.quality=low` goes below it by default.
-const USUAL_ROWS: u32 = 256;
 /// As `hybrid.radius`, for the screen's own rays.
 const SCREEN_RADIUS: f32 = 0.02;
 /// However small the picture, the filter may be this wide, in cells.
@@ -27,6 +23,17 @@ const STARTING_FRAMES: u32 = 8;
 const UNLIMITED: f32 = 1e14;
 /// The first frames after a cut have no history to lean on, and cast this many times the rays.
 const FIRST_FRAMES_RAYS: [u32; 3] = [4, 2, 2];
+
+/// What the chain's screen-space rays are for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Purpose {
+    Occlusion,
+    Light,
+    /// World rays find the rest, and share their light within this share of the view's height.
+    NearLight {
+        radius: f32,
+    },
+}
 
 crate::gpu_struct! {
     /// See `gi/screen/chain.wgsl`.
@@ -56,20 +63,17 @@ crate::gpu_struct! {
 }
 
 impl ChainUniform {
-    pub fn new(view: &ViewInfo, settings: &Settings, most_age: Option<u32>) -> Self {
-        let (mode, length) = (settings.get(vars::GI_MODE), settings.get(vars::MAX_RAY_LENGTH));
-        let coarse =
-            settings.chosen_value("ssgi.downscale").is_some() || settings.get(vars::GI_QUALITY) == Quality::Low;
-        let rows = if coarse { LEAST_ROWS } else { USUAL_ROWS };
-        let shift = settings.get(vars::DOWNSCALE).min((view.size.y / rows).max(2).ilog2());
+    pub fn new(view: &ViewInfo, settings: &ScreenSettings, purpose: Purpose, most_age: Option<u32>) -> Self {
+        let length = settings.max_ray_length;
+        let shift = settings.downscale.min((view.size.y / settings.least_rows).max(2).ilog2());
         let size = view.size.map(|side| side.div_ceil(1 << shift));
         let pick = (halton(view.turn).truncate() * PYRAMID_TILE as f32).as_uvec2();
         let grid = |level: usize| {
             let width = (1 << level << shift) as f32;
             (((pick % (1 << level)) << shift).as_vec2() + 0.5).extend(width).extend(width.recip())
         };
-        let (radius, sigma) = match mode {
-            GiMode::Hybrid => (settings.get(vars::WORLD_RADIUS), WORLD_SIGMA),
+        let (radius, sigma) = match purpose {
+            Purpose::NearLight { radius } => (radius, WORLD_SIGMA),
             _ => (SCREEN_RADIUS, SCREEN_SIGMA),
         };
         Self {
@@ -80,21 +84,21 @@ impl ChainUniform {
             pick,
             shift,
             cell_width: (1 << shift) as f32,
-            steps: settings.get(vars::MAX_STEPS),
-            rays: settings.get(vars::RAYS) * FIRST_FRAMES_RAYS.get(view.frame as usize).unwrap_or(&1),
+            steps: settings.max_steps,
+            rays: settings.rays * FIRST_FRAMES_RAYS.get(view.frame as usize).unwrap_or(&1),
             reach: if length > 0.0 { length } else { UNLIMITED },
-            screen_reach: match mode {
-                GiMode::Ambient if length == 0.0 => AMBIENT_REACH,
-                GiMode::Hybrid if length == 0.0 => HYBRID_REACH,
+            screen_reach: match purpose {
+                Purpose::Occlusion if length == 0.0 => AMBIENT_REACH,
+                Purpose::NearLight { .. } if length == 0.0 => HYBRID_REACH,
                 _ => UNLIMITED,
             },
-            thickness: settings.get(vars::THICKNESS),
-            lit: f32::from(mode != GiMode::Ambient),
-            bounces: settings.get(vars::BOUNCES).into(),
-            unseen: settings.get(vars::UNSEEN),
-            max_roughness: settings.get(vars::MAX_ROUGHNESS),
-            diffuse_alpha: settings.get(vars::DIFFUSE_ALPHA),
-            clamp_gamma: settings.get(vars::CLAMP_GAMMA),
+            thickness: settings.thickness,
+            lit: f32::from(purpose != Purpose::Occlusion),
+            bounces: settings.bounces.into(),
+            unseen: settings.unseen,
+            max_roughness: settings.max_roughness,
+            diffuse_alpha: settings.diffuse_alpha,
+            clamp_gamma: settings.clamp_gamma,
             most_sigma: (radius * size.y as f32).max(sigma),
             starting: (view.frame < STARTING_FRAMES).into(),
             most_age: most_age.map_or(UNLIMITED, |age| age as f32),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Instance, Layout, new_revision};
+use super::{Instance, Layout, new_stamp};
 use crate::{
     asset::{Material, Node},
     scene::Bounds,
@@ -42,16 +42,16 @@ impl Layout {
         if !new.is_empty() {
             let under = self.nodes_under(new);
             for instance in self.instances.iter_mut().filter(|each| under[each.node] && each.is_fixed()) {
-                (instance.loose, self.tree_revision) = (true, new_revision());
+                instance.loose = true;
             }
             self.sort_movers();
         }
         if !materials.is_empty() {
-            self.material_revision = new_revision();
+            self.material_revision = new_stamp();
         }
         self.changed_materials.extend(materials);
         if passed {
-            [self.revision, self.static_revision, self.tree_revision] = [new_revision(); 3];
+            [self.revision, self.static_revision] = [new_stamp(); 2];
         }
     }
 
@@ -74,7 +74,6 @@ impl Layout {
         self.batches.push(index..index + 1);
         self.movers.push(index);
         self.fading.push(false);
-        self.tree_revision = new_revision();
         self.asset.materials.push(material);
         self.asset.materials.len() - 1
     }

@@ -4,29 +4,24 @@ mod editing;
 mod placing;
 mod playback;
 
-use std::{
-    collections::BTreeSet,
-    ops::Range,
-    sync::{
-        OnceLock,
-        atomic::{AtomicU64, Ordering},
-    },
-};
+use std::{collections::BTreeSet, ops::Range, sync::OnceLock};
 
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
 
 use super::{
-    Bounds, SceneError, find,
+    Bounds, SceneError,
+    filling::Filling,
+    find,
     overlay::Overlay,
     own_light::Verdict,
     pace::Pace,
     shapes::{Shape, shapes},
     staging::Findings,
-    trace::PendingTrees,
 };
 use crate::{
     asset::{Asset, Environment, Pose, Property, Transform},
     edit::{Edits, Names},
+    world::new_stamp,
 };
 
 /// What to choose from an asset, each by name or index.
@@ -72,12 +67,6 @@ impl Instance {
     }
 }
 
-/// A number that no scene has used yet, so that what a view caches for one scene never passes for another's.
-fn new_revision() -> u64 {
-    static LATEST: AtomicU64 = AtomicU64::new(0);
-    LATEST.fetch_add(1, Ordering::Relaxed) + 1
-}
-
 fn item<'a, T>(kind: &'static str, items: &'a mut [T], index: usize) -> Result<&'a mut T, SceneError> {
     let count = items.len();
     items.get_mut(index).ok_or(SceneError::OutOfRange { kind, index, count })
@@ -99,7 +88,7 @@ pub struct Layout {
     /// The materials that have changed since they were last sent to the GPU.
     pub(super) changed_materials: BTreeSet<usize>,
     pub(super) own_light: OnceLock<Verdict>,
-    pub(super) pending_trees: Option<PendingTrees>,
+    pub(super) filling: Filling,
     pub(super) findings: Findings,
     /// In seconds, as it was last set.
     pub(super) time: f64,
@@ -126,12 +115,11 @@ pub struct Layout {
     moving: bool,
     /// An edit may have hidden or shown a fixed instance since the last placing.
     masked: bool,
+    /// This and the revisions are stamps, so what a view keeps of one scene never passes for another's.
     id: u64,
     revision: u64,
     static_revision: u64,
     static_pace: Pace,
-    /// Changes with anything that the BVH's trees of triangles hold.
-    pub(super) tree_revision: u64,
     material_revision: u64,
 }
 
@@ -169,7 +157,7 @@ impl Layout {
             hidden: Vec::new(),
             changed_materials: BTreeSet::new(),
             own_light: OnceLock::new(),
-            pending_trees: None,
+            filling: Filling::default(),
             findings: Findings::default(),
             time: 0.0,
             names: OnceLock::new(),
@@ -186,12 +174,11 @@ impl Layout {
             posed: false,
             moving: false,
             masked: false,
-            id: new_revision(),
-            revision: new_revision(),
-            static_revision: new_revision(),
+            id: new_stamp(),
+            revision: new_stamp(),
+            static_revision: new_stamp(),
             static_pace: Pace::default(),
-            tree_revision: new_revision(),
-            material_revision: new_revision(),
+            material_revision: new_stamp(),
             pose,
             fading,
             asset,
@@ -201,9 +188,9 @@ impl Layout {
         };
         layout.make_movable(switched);
         layout.play_together(playing);
-        layout.place(true, |_, _, _| {});
+        layout.place(true);
         layout.origin = layout.bounds.centre().as_dvec3();
-        layout.place(true, |_, _, _| {});
+        layout.place(true);
         if !layout.bounds.radius().is_finite() {
             return Err(SceneError::Unbounded);
         }
@@ -211,8 +198,9 @@ impl Layout {
             layout.overlay(&options.edits)?;
             layout.loosened.clear();
             layout.instances.iter_mut().for_each(|instance| instance.loose = false);
-            layout.place(true, |_, _, _| {});
+            layout.place(true);
         }
+        layout.fill()?;
         Ok(layout)
     }
 
@@ -291,6 +279,11 @@ impl Layout {
     /// Each batch's first instance, which has the material and the shape of all, and the batch.
     pub(super) fn batches(&self) -> impl Iterator<Item = (&Instance, Range<usize>)> {
         self.batches.iter().map(|batch| (&self.instances[batch.start], batch.clone()))
+    }
+
+    /// Whether any surface emits light.
+    pub fn emits(&self) -> bool {
+        self.emitting().next().is_some()
     }
 
     /// The indices of the shown instances that emit light, and their emission.

@@ -1,14 +1,9 @@
 //! Brings instances, materials and lights to the pose, and notes what has changed.
 
-use std::ops::Range;
+use glam::{Affine3A, DAffine3};
 
-use glam::{Affine3A, DAffine3, Vec3};
-
-use super::{Instance, Layout, new_revision};
-use crate::{
-    asset::{Asset, Vertex},
-    scene::{Bounds, shapes::Shape},
-};
+use super::{Instance, Layout, new_stamp};
+use crate::{asset::Asset, scene::Bounds};
 
 impl Layout {
     /// Whether [`Layout::place`] would change anything.
@@ -16,22 +11,16 @@ impl Layout {
         self.posed || self.moving || self.static_pace.is_waiting()
     }
 
-    /// Brings shapes and instances to the pose, and returns a range that holds every instance that changed.
-    /// `deformed` is given each deformed shape, its vertices, and where they were unless this is a cut.
-    pub(in crate::scene) fn place(
-        &mut self,
-        cut: bool,
-        deformed: impl Fn(&Shape, &[Vertex], Option<&[Vec3]>),
-    ) -> Range<usize> {
+    /// Brings shapes and instances to the pose, in the world too.
+    pub(in crate::scene) fn place(&mut self, cut: bool) {
         puffin::profile_function!();
         (self.world, self.hidden) = self.edited_pose();
         let mut moved = self.follow_pointers();
-        for shape in &mut self.shapes {
+        for (index, shape) in self.shapes.iter_mut().enumerate() {
             if let Some(node) = shape.deformed_by {
                 let vertices = self.asset.deform(node, shape.source(&self.asset), &self.pose, &self.world);
-                let before = shape.deform(&vertices, cut);
-                deformed(shape, &vertices, before.as_deref());
-                moved |= matches!(shape.deformed, Some((_, true)));
+                self.filling.deform(index, shape.source(&self.asset), &vertices, !cut);
+                moved |= shape.deform(&vertices);
             }
         }
         let all = std::mem::take(&mut self.masked) || cut;
@@ -39,15 +28,13 @@ impl Layout {
         let (mut static_changed, mut fixed_changed) = (false, false);
         for &index in &chosen {
             let changed = self.place_instance(index, cut);
+            self.send_instance(index);
             moved |= changed;
             static_changed |= changed && !self.instances[index].movable;
             fixed_changed |= changed && self.instances[index].is_fixed();
         }
         if self.static_pace.is_due(static_changed, cut || fixed_changed) {
-            self.static_revision = new_revision();
-        }
-        if fixed_changed {
-            self.tree_revision = new_revision();
+            self.static_revision = new_stamp();
         }
         if all {
             self.sort_movers();
@@ -56,9 +43,8 @@ impl Layout {
 
         (self.posed, self.moving) = (false, moved && !cut);
         if moved {
-            self.revision = new_revision();
+            self.revision = new_stamp();
         }
-        chosen.first().zip(chosen.last()).map_or(0..0, |(&first, &last)| first..last + 1)
     }
 
     /// Brings materials, lights and cameras to the pose. Returns whether that may change a shadow.
@@ -72,7 +58,7 @@ impl Layout {
         self.applied.clone_from(&self.pose.values);
         self.lay_edits();
         if !changed.is_empty() {
-            self.material_revision = new_revision();
+            self.material_revision = new_stamp();
         }
         self.changed_materials.extend(&changed);
         changed.iter().any(|&material| self.fading[material])
@@ -120,7 +106,7 @@ impl Layout {
         self.node_moves = self.asset.inherited(std::mem::take(&mut self.node_moves));
         for instance in self.instances.iter_mut().filter(|each| self.node_moves[each.node] && !each.movable) {
             instance.movable = true;
-            [self.static_revision, self.tree_revision] = [new_revision(); 2];
+            self.static_revision = new_stamp();
         }
         self.sort_movers();
         self.bound();

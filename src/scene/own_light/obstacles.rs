@@ -7,9 +7,8 @@ use std::{borrow::Cow, ops::Range};
 
 use glam::{Affine3A, DAffine3, Vec3};
 use obvhs::{
-    BvhBuildParams,
     aabb::Aabb,
-    cwbvh::{CwBvh, builder::build_cwbvh},
+    cwbvh::CwBvh,
     ray::{Ray, RayHit},
     triangle::Triangle,
 };
@@ -17,10 +16,7 @@ use rayon::prelude::*;
 
 use crate::{
     asset::Topology,
-    scene::{
-        Bounds, Layout,
-        materials::{has_holes, is_glass},
-    },
+    scene::{Bounds, Layout},
 };
 
 const LEAST_RUN: usize = 128;
@@ -84,7 +80,7 @@ impl<'a> Obstacles<'a> {
                 }
             }
         }
-        let tree = build_cwbvh(&boxes, BvhBuildParams::fastest_build(), &mut Default::default());
+        let tree = crate::world::cwbvh::of_boxes(&boxes);
         Self { tree, bounds: all.bounds.or_unit(), ..all }
     }
 
@@ -116,7 +112,7 @@ impl<'a> Obstacles<'a> {
     pub fn distance(&self, from: Vec3, along: Vec3, reach: f32) -> Option<f32> {
         let is_solid = |index: usize, _| {
             let material = &self.layout.asset.materials[index];
-            !has_holes(material) && !is_glass(material)
+            !material.has_holes() && !material.is_glass()
         };
         self.closest(from, along, reach, is_solid).map(|(distance, ..)| distance)
     }

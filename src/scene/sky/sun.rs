@@ -10,8 +10,7 @@ use std::{
 
 use glam::{DVec3, UVec2, Vec3};
 
-use super::panorama::Panorama;
-use crate::scene::luminance;
+use crate::world::{Panorama, luminance};
 
 /// The brightest spot is sought in a mip of at most this width, where a lone hot texel does not outshine a soft sun.
 const SEARCH_WIDTH: u32 = 128;

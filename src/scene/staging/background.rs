@@ -86,7 +86,7 @@ fn blurred_sky(graph: &mut Graph, scene: &Scene, kind: SkyKind, map: Texture, de
         graph
             .compute("scene/blur_sky")
             .label("stage/blur_sky")
-            .uniform("params", BlurParams { to_sun, deviation, sun: sun / sky.scale })
+            .uniform("params", BlurParams { to_sun, deviation, sun: sun / sky.map.scale })
             .read("sharp", map)
             .write("blurred", blurred.resource)
             .dispatch(size);
