@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks that the featureless library builds alone, and that a crate outside the checkout can run the example against
+# Checks that the smallest library compiles alone, and that a crate outside the checkout can run the example against
 # the packaged library.
 set -euo pipefail
 
@@ -10,8 +10,8 @@ trap 'rm -rf "$outside"' EXIT
 cd "$root"
 
 tree=$(cargo tree --locked --no-default-features --features wgpu-27,world --edges normal --prefix none)
-if grep -E '^(winit|egui|gltf|clap) ' <<<"$tree"; then
-    echo "error: the featureless library depends on the crates above" >&2
+if grep -E '^(winit|egui|gltf|image|clap) ' <<<"$tree"; then
+    echo "error: the library with `world` depends on the crates above" >&2
     exit 1
 fi
 cargo build --locked --no-default-features --features wgpu-27 --lib

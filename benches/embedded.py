@@ -40,7 +40,8 @@ def main() -> None:
             for way, ms in re.findall(r"^(\w+) +([\d.]+) ms", printed, re.MULTILINE):
                 added = np.fromfile(Path(out, way), np.float32).reshape(height, width, 4)[..., :3]
                 picture = direct + score.shrink(added, score.HEIGHT)
-                figures.append((way, 100 * score.figures(direct, indirect, direct, picture)["error"], float(ms)))
+                error = float(score.figures(direct, indirect, direct, picture)["error"])
+                figures.append((way, 100 * error, float(ms)))
         _, own_error, own_ms = figures[0]
         for way, error, ms in figures:
             miss = error > own_error + MOST_POINTS or ms > own_ms * (1 + MOST_SLOWDOWN)

@@ -17,18 +17,26 @@ use wgpu_ssgi::{
     asset,
     cvar::vars,
     embed::{Ambient, Camera, Channel, FrameTiming, Gi, GiView, HostFrame, Material, Mode, Motion, Output},
-    frame::{Extension, Frame, InjectionPoint},
+    frame::{COLOR_FORMAT, Extension, Frame, InjectionPoint},
     glam::UVec2,
     gpu::Gpu,
-    graph::Graph,
+    graph::{Graph, Texture, TextureDesc},
     renderer::{Offscreen, View},
     scene::Scene,
     world::Sky,
 };
 
 const USAGE: &str = "usage: embedded_bench SCENE WIDTH HEIGHT FRAMES [NAME=VALUE]...";
-const INPUTS: [&str; 6] = ["depth", "normal", "albedo", "specular", "motion", "lit"];
+const INPUTS: [&str; 7] = ["depth", "normal", "albedo", "specular", "motion", "lit", "glow"];
 const NAMES: [&str; 3] = ["renderer", "embedded", "repacked"];
+const UNPACK: &str = "
+    import package::common::packing::unpack_rgb9e5;
+    var source: texture_2d<u32>;
+    var floats: texture_storage_2d<rgba16float, write>;
+    @compute @workgroup_size(8, 8)
+    fn main(@builtin(global_invocation_id) id: vec3u) {
+        textureStore(floats, id.xy, vec4f(unpack_rgb9e5(textureLoad(source, id.xy, 0).x), 0.0));
+    }";
 
 /// Exports the GI's inputs and its result, and leaves the frame's camera.
 struct Tap(Arc<Mutex<Option<Camera>>>);
@@ -40,7 +48,7 @@ impl Extension for Tap {
         }
         let (InjectionPoint::AfterDirectLight, Some(gbuffer)) = (point, frame.gbuffer) else { return };
         let textures = [gbuffer.depth, gbuffer.normal, gbuffer.albedo, gbuffer.specular];
-        let all = textures.into_iter().chain(gbuffer.motion).chain(frame.color);
+        let all = textures.into_iter().chain(gbuffer.motion).chain(frame.color).chain(unpacked_emission(graph));
         INPUTS.into_iter().zip(all).for_each(|(name, texture)| graph.export(name, texture));
         *self.0.lock().expect("nothing panics under the lock") = Some(frame.view.info.eye.into());
         // A host has no sky visibility maps, so the renderer does without them too.
@@ -50,6 +58,14 @@ impl Extension for Tap {
     fn priority(&self) -> i32 {
         -1
     }
+}
+
+/// The renderer's emission as floats, which is how a host gives it.
+fn unpacked_emission(graph: &mut Graph) -> Option<Texture> {
+    let packed = graph.exposed().iter().find(|each| each.name == "emission")?.texture;
+    let floats = graph.texture("glow", TextureDesc::new(packed.size(), COLOR_FORMAT));
+    graph.compute("unpack").read("source", packed).write("floats", floats).dispatch(packed.size());
+    Some(floats)
 }
 
 /// The median GI time of the frames after the first quarter.
@@ -82,6 +98,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     world.update(&gpu.device, &gpu.queue)?;
 
     let (mut offscreen, seen) = (Offscreen::new(&gpu), Arc::default());
+    offscreen.renderer.pipelines().add_shader("unpack", UNPACK);
     let _tap = offscreen.renderer.add_extension(Tap(Arc::clone(&seen)));
     let (mut gi, mut views) = (Gi::new(&gpu.device, &gpu.queue)?, [GiView::new(mode), GiView::new(mode)]);
     let (mut timings, mut results) = ([const { Vec::new() }; 3], Vec::new());
@@ -89,7 +106,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let export = |view: &View, name| view.memory.export(name).expect("the tap exports it").clone();
     for _ in 0..frames {
         offscreen.frame(&mut scene, &mut view)?;
-        let [depth, normal, albedo, f0, motion, lit] = &INPUTS.map(|name| export(&view, name));
+        let [depth, normal, albedo, f0, motion, lit, emission] = &INPUTS.map(|name| export(&view, name));
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         results = vec![export(&view, "result")];
         // Without F90 in alpha, the GI takes the path that decodes any host's packing.
@@ -97,6 +114,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             let material = Material::Specular { albedo, f0, f90_in_alpha };
             let inputs = HostFrame {
                 motion: Some(Motion { texture: motion, scale: [1.0; 2] }),
+                emission: Some(emission),
                 world: Some(&world),
                 output: Output::Combined,
                 ..HostFrame::new(camera(), depth, normal, Channel::A(normal), material, lit)

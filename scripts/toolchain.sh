@@ -22,7 +22,8 @@ use_conda_rust() {
     local prefix=$cache/rust-$conda_rust
     if [[ ! -e $prefix/complete ]]; then
         echo "rustup cannot add $1. Installing Rust $conda_rust from conda-forge in $prefix" >&2
-        local packages=(rust rust-src rust-std-{"$(rustc --print host-tuple)",wasm32-unknown-unknown,aarch64-apple-darwin})
+        local packages=(rust rust-src "rust-std-$(rustc --print host-tuple)")
+        packages+=(rust-std-{wasm32-unknown-unknown,aarch64-apple-darwin})
         rm -rf "$prefix"
         # Its dependencies are a C compiler and its libraries, which the machine already has.
         micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge --override-channels --no-deps \
@@ -35,7 +36,7 @@ use_conda_rust() {
         export RUSTC_BOOTSTRAP=1
         conda_flags+=(-Zbuild-std)
     fi
-    # shellcheck disable=SC2317 # The scripts that source this file call it.
+    # shellcheck disable=SC2317,SC2329 # The scripts that source this file call it.
     cargo() {
         case $1 in
         build | check | clippy | run | rustc | test) command cargo "$1" "${conda_flags[@]}" "${@:2}" ;;

@@ -1,10 +1,10 @@
 //! A deferred glTF renderer with real-time screen-space global illumination.
 //!
-//! - [`embed`] adds the GI to another wgpu engine.
+//! - [`embed`] adds the GI to another wgpu engine, and `world` holds what its rays trace.
 //! - `renderer` is the whole renderer, which a [`frame::Extension`] or a `pipeline` file adds passes to.
 //!
-//! A module imports only from those declared above it. Without default features the crate is the render graph and
-//! the screen-space GI alone.
+//! A module imports only from those declared above it. With no feature but a version of wgpu, the crate is the
+//! render graph and the screen-space GI alone. What these pages do not show may change in any release.
 
 #[cfg(any(all(feature = "wgpu-27", feature = "wgpu-30"), not(any(feature = "wgpu-27", feature = "wgpu-30"))))]
 compile_error!("turn on one of the features `wgpu-27` and `wgpu-30`; the default feature `app` includes `wgpu-27`");
@@ -17,6 +17,9 @@ pub extern crate wgpu30 as wgpu;
 
 mod task;
 
+#[cfg(feature = "scene")]
+mod platform;
+
 pub mod cvar;
 
 pub mod gpu;
@@ -28,6 +31,7 @@ pub mod frame;
 #[cfg(feature = "world")]
 pub mod world;
 
+#[doc(hidden)]
 pub mod gi;
 
 pub mod embed;
@@ -36,13 +40,14 @@ pub mod embed;
 pub mod asset;
 
 #[cfg(feature = "scene")]
+#[doc(hidden)]
 pub mod edit;
 
 #[cfg(feature = "scene")]
 pub mod scene;
 
 #[cfg(feature = "scene")]
-pub mod passes;
+mod passes;
 
 #[cfg(feature = "scene")]
 pub mod pipeline;
@@ -61,7 +66,7 @@ pub mod setup;
 #[doc(hidden)]
 pub mod viewer;
 
-#[cfg(feature = "app")]
+#[cfg(all(feature = "app", not(target_family = "wasm")))]
 #[doc(hidden)]
 pub mod cli;
 

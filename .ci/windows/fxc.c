@@ -22,7 +22,8 @@ static bool compile(const char *path) {
     }
 
     ID3DBlob *code = NULL, *messages = NULL;
-    if (FAILED(D3DCompileFromFile(wide, NULL, NULL, entry, profile, D3DCOMPILE_ENABLE_STRICTNESS, 0, &code, &messages))) {
+    UINT flags = D3DCOMPILE_ENABLE_STRICTNESS;
+    if (FAILED(D3DCompileFromFile(wide, NULL, NULL, entry, profile, flags, 0, &code, &messages))) {
         fprintf(stderr, "%s: %s\n", path, messages ? (char *)ID3D10Blob_GetBufferPointer(messages) : "no message");
         return false;
     }

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import cornell
-import flip_evaluator
+import flip_evaluator  # type: ignore[import-untyped]
 from glb import Document, Material
 from shapes import sphere
 

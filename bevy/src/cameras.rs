@@ -28,7 +28,10 @@ pub struct GiCamera {
 }
 
 /// A camera without a GBuffer would not show deferred materials, so every one gets it.
-pub fn make_deferred(mut cameras: Query<(Entity, Has<DeferredPrepass>, &mut Msaa), With<Camera3d>>, mut commands: Commands) {
+pub fn make_deferred(
+    mut cameras: Query<(Entity, Has<DeferredPrepass>, &mut Msaa), With<Camera3d>>,
+    mut commands: Commands,
+) {
     for (entity, is_deferred, mut msaa) in &mut cameras {
         msaa.set_if_neq(Msaa::Off);
         if !is_deferred {

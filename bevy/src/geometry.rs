@@ -18,7 +18,11 @@ impl KeptMeshes {
     }
 }
 
-pub fn keep_meshes(mut events: MessageReader<AssetEvent<Mesh>>, meshes: Res<Assets<Mesh>>, mut kept: ResMut<KeptMeshes>) {
+pub fn keep_meshes(
+    mut events: MessageReader<AssetEvent<Mesh>>,
+    meshes: Res<Assets<Mesh>>,
+    mut kept: ResMut<KeptMeshes>,
+) {
     for event in events.read() {
         match *event {
             AssetEvent::Added { id } | AssetEvent::Modified { id } => match meshes.get(id) {

@@ -93,8 +93,10 @@ pub fn extract(
     dirty.extend(meshes.read().chain(materials.read()).chain(skins.read()).chain(exemptions.read()));
     dirty.extend(scene.touched.iter());
 
-    let modified: Vec<_> =
-        events.read().filter_map(|event| if let AssetEvent::Modified { id } = event { Some(*id) } else { None }).collect();
+    let modified: Vec<_> = events
+        .read()
+        .filter_map(|event| if let AssetEvent::Modified { id } = event { Some(*id) } else { None })
+        .collect();
     mirror.instances.reshape(&mut mirror.world, &scene, &modified);
 
     // A new instance may take over a mesh or a material from one that has left.
@@ -118,7 +120,8 @@ fn place(mirror: &mut Mirror, scene: &Scene, entity: Entity) -> bool {
     };
     let key = (mesh.id(), skin.map(|_| entity));
     let material = materials.id(world, pictures, &scene.materials, material.id(), surroundings.exposure);
-    let Some((material, mesh)) = material.and_then(|material| Some((material, instances.mesh(world, scene, key)?))) else {
+    let Some((material, mesh)) = material.and_then(|material| Some((material, instances.mesh(world, scene, key)?)))
+    else {
         return false;
     };
     let matrix = if skin.is_some() { Mat4::IDENTITY } else { transform.to_matrix() };

@@ -13,7 +13,10 @@ pub struct Lights(EntityHashMap<(Light, Option<LightId>)>);
 
 type Kinds = AnyOf<(&'static DirectionalLight, &'static SpotLight, &'static PointLight)>;
 
-pub fn extract(all: Extract<Query<(Entity, Kinds, &GlobalTransform, &InheritedVisibility)>>, mut tracing: ResMut<Tracing>) {
+pub fn extract(
+    all: Extract<Query<(Entity, Kinds, &GlobalTransform, &InheritedVisibility)>>,
+    mut tracing: ResMut<Tracing>,
+) {
     let Some(Mirror { world, lights: Lights(known), .. }) = &mut tracing.0 else { return };
     let is_gone = |entity| !all.get(entity).is_ok_and(|(.., visible)| visible.get());
     for (entity, (_, id)) in known.extract_if(|&entity, _| is_gone(entity)) {
@@ -40,9 +43,9 @@ pub fn extract(all: Extract<Query<(Entity, Kinds, &GlobalTransform, &InheritedVi
         let id = match known.get(&entity) {
             Some(&(last, _)) if last == light => continue,
             Some(&(_, Some(id))) => {
- or_warn(world.set_light(id, &light), entity);
- Some(id)
-}
+                or_warn(world.set_light(id, &light), entity);
+                Some(id)
+            }
             _ => or_warn(world.add_light(&light), entity),
         };
         known.insert(entity, (light, id));

@@ -86,7 +86,8 @@ fn convert(source: &StandardMaterial, pictures: &mut Pictures, exposure: f32) ->
         let Some(picture) = picture else { continue };
         let (image, sampler) = picture?;
         let transform = glam::Affine2::from_cols_array(&source.uv_transform.to_cols_array());
-        textures[slot as usize] = Some(TextureUse { image, uv_set: (*channel == UvChannel::Uv1).into(), transform, sampler });
+        textures[slot as usize] =
+            Some(TextureUse { image, uv_set: (*channel == UvChannel::Uv1).into(), transform, sampler });
     }
 
     let (color, tint) = (source.base_color.to_linear(), source.specular_tint.to_linear().to_vec3());

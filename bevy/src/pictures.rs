@@ -63,19 +63,25 @@ pub fn extract(
     let Some(Mirror { world, pictures, .. }) = &mut tracing.0 else { return };
     for event in events.read() {
         match *event {
-            AssetEvent::Modified { id } => pictures.all.get_mut(&id).into_iter().for_each(|each| each.is_current = false),
+            AssetEvent::Modified { id } => {
+                pictures.all.get_mut(&id).into_iter().for_each(|each| each.is_current = false)
+            }
             AssetEvent::Unused { id } => pictures.retired.extend(pictures.all.remove(&id).and_then(|each| each.id)),
             _ => {}
         }
     }
-    for (&id, picture) in pictures.all.iter_mut().filter(|(_, picture)| picture.sampler.is_none() || !picture.is_current) {
+    for (&id, picture) in
+        pictures.all.iter_mut().filter(|(_, picture)| picture.sampler.is_none() || !picture.is_current)
+    {
         picture.sampler = images.get(id).map(sampler_of).or(picture.sampler);
     }
     pictures.retired.retain(|&id| world.remove_image(id).is_err());
 }
 
 fn sampler_of(image: &Image) -> Sampler {
-    let ImageSampler::Descriptor(own) = &image.sampler else { return Sampler { wrap: [Wrap::Clamp; 2], nearest: false } };
+    let ImageSampler::Descriptor(own) = &image.sampler else {
+        return Sampler { wrap: [Wrap::Clamp; 2], nearest: false };
+    };
     let wrap = [&own.address_mode_u, &own.address_mode_v].map(|mode| match mode {
         ImageAddressMode::Repeat => Wrap::Repeat,
         ImageAddressMode::MirrorRepeat => Wrap::Mirror,
@@ -93,7 +99,12 @@ pub struct Copier<'a> {
 }
 
 impl Copier<'_> {
-    fn copy(&mut self, source: &wgpu::Texture, desc: TextureDesc, sky: Option<SkyParams>) -> Result<Readback, GraphError> {
+    fn copy(
+        &mut self,
+        source: &wgpu::Texture,
+        desc: TextureDesc,
+        sky: Option<SkyParams>,
+    ) -> Result<Readback, GraphError> {
         let mut memory = ViewMemory::default();
         memory.set_timing(false);
         let mut graph = Graph::new(&mut memory);
@@ -125,15 +136,23 @@ impl Pictures {
     }
 
     /// Takes in the copies that have arrived, and starts those that are missing.
-    pub fn update(&mut self, world: &mut world::World, around: &Surroundings, copier: &mut Copier) -> Result<(), GraphError> {
+    pub fn update(
+        &mut self,
+        world: &mut world::World,
+        around: &Surroundings,
+        copier: &mut Copier,
+    ) -> Result<(), GraphError> {
         for (&asset, picture) in &mut self.all {
-            if let Some((pixels, srgb)) = picture.reading.as_ref().and_then(|(each, srgb)| Some((each.pixels()?, *srgb))) {
+            if let Some((pixels, srgb)) =
+                picture.reading.as_ref().and_then(|(each, srgb)| Some((each.pixels()?, *srgb)))
+            {
                 let image = or_warn(world::Image::new(pixels.size.x, pixels.size.y, srgb, &pixels.bytes), asset);
                 let old = std::mem::replace(&mut picture.id, image.map(|image| world.add_image(&image)));
                 (picture.reading, self.is_replaced) = (None, self.is_replaced || old.is_some());
                 self.retired.extend(old);
             }
-            if let Some(source) = copier.images.get(asset).filter(|_| !picture.is_current && picture.reading.is_none()) {
+            if let Some(source) = copier.images.get(asset).filter(|_| !picture.is_current && picture.reading.is_none())
+            {
                 picture.is_current = true;
                 let size = UVec2::new(source.texture.width(), source.texture.height()).min(UVec2::splat(MOST_SIDE));
                 let readback = copier.copy(&source.texture, TextureDesc::new(size, TextureFormat::Rgba8Unorm), None)?;
@@ -145,7 +164,12 @@ impl Pictures {
 }
 
 impl SkyCopy {
-    fn update(&mut self, world: &mut world::World, around: &Surroundings, copier: &mut Copier) -> Result<(), GraphError> {
+    fn update(
+        &mut self,
+        world: &mut world::World,
+        around: &Surroundings,
+        copier: &mut Copier,
+    ) -> Result<(), GraphError> {
         if let Some(texels) = self.reading.as_ref().and_then(|readback| readback.pixels()?.to_floats()) {
             let map: Vec<_> = texels.iter().map(|texel| texel.truncate()).collect();
             self.given.take_if(|_| map != self.map);

@@ -72,7 +72,8 @@ pub fn prepare(
     }
     let (device, queue) = (device.wgpu_device(), &**queue);
     let mut update = || -> Result<(), Box<dyn Error>> {
-        let (_, executor) = engine.parts.get_or_insert_with(|| parts(device, queue)).as_mut().map_err(|error| error.clone())?;
+        let (_, executor) =
+            engine.parts.get_or_insert_with(|| parts(device, queue)).as_mut().map_err(|error| error.clone())?;
         let Some(Mirror { world, pictures, surroundings, .. }) = &mut tracing.0 else { return Ok(()) };
         let copied = pictures.update(world, surroundings, &mut Copier { executor, device, queue, images: &images });
         world.update(device, queue)?;
@@ -107,7 +108,7 @@ pub fn render(
         let lacks = |component| format!("a camera with Ssgi has lost its {component}");
         let depth = prepass.and_then(|all| all.depth.as_ref()).ok_or_else(|| lacks("DepthPrepass"))?;
         let gbuffer = prepass.and_then(|all| all.deferred.as_ref()).ok_or_else(|| lacks("DeferredPrepass"))?;
-        let lit: &wgpu::Texture = Some(target.main_texture()).filter(|_| camera.hdr).ok_or_else(|| lacks("Hdr"))?;
+        let lit: &wgpu::Texture = camera.hdr.then(|| target.main_texture()).ok_or_else(|| lacks("Hdr"))?;
         let motion = prepass.and_then(|all| all.motion_vectors.as_ref());
         let rect = Rect { origin: view.viewport.xy().into(), size: view.viewport.zw().into() };
         let textures = [("host_gbuffer", &*gbuffer.texture.texture)];
@@ -126,9 +127,12 @@ pub fn render(
         let mut graph = Graph::new(adding);
         let (indirect, lit) = (graph.import("indirect", &indirect), graph.import("lit", lit));
         let (origin, size) = (rect.origin.into(), rect.size.into());
-        let pass = graph.raster("bevy/add").label("add").uniform("params", AddParams { origin }).read("indirect", indirect);
+        let pass =
+            graph.raster("bevy/add").label("add").uniform("params", AddParams { origin }).read("indirect", indirect);
         let commands = vec![Command::Variant(0), Command::Viewport { origin, size }, Command::Vertices(3)];
-        pass.load(lit).blended(wgpu::BlendState { color: SUM, alpha: SUM }).draw(vec![RasterVariant::default()], commands);
+        pass.load(lit)
+            .blended(wgpu::BlendState { color: SUM, alpha: SUM })
+            .draw(vec![RasterVariant::default()], commands);
         Ok(executor.execute(graph, context.command_encoder())?)
     };
     let result = record();

@@ -76,7 +76,8 @@ fn start_on_grid(thread: u32, quarter: u32, inward: vec2u, surface: vec4f) {
 
 fn claim_probe(probe: u32, thread: u32, strength: f32, least: f32) {
     if strength > least {
-        atomicMax(&claims[probe], (bitcast<u32>(strength) & ~CLAIMANT) | thread);
+        // The thread replaces the lowest bits. With a mask, FXC makes invalid code if `strength` is an `abs`.
+        atomicMax(&claims[probe], (bitcast<u32>(strength) | CLAIMANT) - (CLAIMANT - thread));
         atomicStore(&probe_count, MOST_PROBES);
     }
 }

@@ -20,6 +20,7 @@ var tile_sums: texture_storage_2d<rgba32float, write>;
 
 // This share of the picture's mean is added below the fraction, so that near-black pixels do not light up.
 const DARK_FLOOR = 0.05;
+const TILE = 16u;
 
 // The tested view's mean over one pixel of the reference.
 fn tested_over(pixel: vec2u, size: vec2u) -> vec3f {
@@ -37,7 +38,7 @@ fn heat_color(strength: f32) -> vec4f {
     return mix(params.ramp[stop], params.ramp[stop + 1u], along - f32(stop));
 }
 
-@compute @workgroup_size(16, 16)
+@compute @workgroup_size(TILE, TILE)
 fn main(
     @builtin(global_invocation_id) id: vec3u,
     @builtin(workgroup_id) tile: vec3u,

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::{Asset, MorphTarget, Pose, Primitive, Skin, Vertex};
 use crate::world::VERTICES_PER_TASK;
 
+#[doc(hidden)]
 impl Asset {
     /// Whether the primitive's vertices depend on the pose when `node` draws it.
     pub fn deforms(&self, node: usize, primitive: &Primitive) -> bool {

@@ -1,7 +1,6 @@
 //! Local files, and the URIs that name them or stand in for them.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -11,6 +10,7 @@ use percent_encoding::percent_decode_str;
 
 use super::error::{AssetError, Context, Result, bail, ensure};
 use super::{limits, spelling};
+use crate::platform;
 
 /// Exporters differ on whether they pad.
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -18,14 +18,12 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-/// Reads at most `most` bytes of a regular file. A pipe or a device could block or never end.
+/// Reads at most `most` bytes of a regular file.
 pub fn read(path: &Path, most: u64) -> Result<Vec<u8>> {
-    let metadata = fs::metadata(path).map_err(AssetError::new)?;
-    ensure!(metadata.is_file(), "not a regular file");
-    let length = metadata.len().min(most);
+    let length = platform::size(path).map_err(AssetError::new)?.min(most);
     limits::FILE_BYTES.check(length)?;
     let mut bytes = Vec::with_capacity(length as usize);
-    File::open(path).and_then(|file| file.take(length).read_to_end(&mut bytes)).map_err(AssetError::new)?;
+    platform::open(path).and_then(|file| file.take(length).read_to_end(&mut bytes)).map_err(AssetError::new)?;
     Ok(bytes)
 }
 
@@ -39,7 +37,7 @@ pub fn read_uri(uri: &str, folder: Option<&Path>, most: u64) -> Result<Vec<u8>> 
 
 /// The size of the local file that a URI names, if there is one.
 pub fn file_size(uri: &str, folder: Option<&Path>) -> Option<u64> {
-    size(&existing_path(uri, folder)?)
+    platform::size(&existing_path(uri, folder)?).ok()
 }
 
 /// The local files that `uris` name: each once, however it is spelt.
@@ -49,18 +47,14 @@ pub fn named<'a>(uris: impl Iterator<Item = &'a str>, folder: Option<&Path>) -> 
 }
 
 pub fn total_size(paths: &[PathBuf]) -> u64 {
-    paths.iter().filter_map(|path| size(path)).fold(0, u64::saturating_add)
-}
-
-fn size(path: &Path) -> Option<u64> {
-    fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len())
+    paths.iter().filter_map(|path| platform::size(path).ok()).fold(0, u64::saturating_add)
 }
 
 fn existing_path(uri: &str, folder: Option<&Path>) -> Option<PathBuf> {
     if data_of(uri).is_some() {
         return None;
     }
-    local_path(uri, folder).ok()?.canonicalize().ok()
+    platform::canonical(&local_path(uri, folder).ok()?)
 }
 
 /// What follows the scheme, if this is a data URI.
@@ -87,7 +81,8 @@ fn local_path(uri: &str, folder: Option<&Path>) -> Result<PathBuf> {
     ensure!(!decoded.contains("://") && !decoded.starts_with("//"), "only data URIs and local files are read");
     let Some(folder) = folder else { bail!("there is no folder to look for this file in") };
     // Some exporters do not escape names, and the "%be" of "50%beige.png" looks like an escape.
-    if let Some(path) = [&decoded, &literal].map(|name| folder.join(name)).into_iter().find(|path| path.exists()) {
+    let exists = |path: &PathBuf| platform::stamp(path).is_some();
+    if let Some(path) = [&decoded, &literal].map(|name| folder.join(name)).into_iter().find(exists) {
         return Ok(path);
     }
     let respelt = [&decoded, &literal].into_iter().find_map(|name| spelling::find(folder, name.as_ref()).transpose());

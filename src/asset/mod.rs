@@ -8,19 +8,25 @@ mod environment;
 mod error;
 mod files;
 mod gltf;
+#[doc(hidden)]
 pub mod limits;
 mod mipmaps;
 mod model;
 mod pose;
 mod raster;
 mod spelling;
+#[doc(hidden)]
 pub mod temperature;
 #[cfg(test)]
 mod tests;
 
+#[doc(hidden)]
 pub use basis::{Basis, BlockFormat};
 pub use environment::load_environment;
 pub use error::AssetError;
-pub use gltf::{LoadOptions, Pointers, load, load_bytes};
+#[doc(hidden)]
+pub use gltf::Pointers;
+pub use gltf::{LoadOptions, load, load_bytes};
 pub use model::*;
+#[doc(hidden)]
 pub use pose::Pose;

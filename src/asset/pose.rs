@@ -27,6 +27,7 @@ pub(super) fn unit_rotation(xyzw: DVec4) -> DQuat {
     DQuat::from_vec4(xyzw.normalize_or(DVec4::W))
 }
 
+#[doc(hidden)]
 impl Asset {
     /// The pose that the file stores, with no animation applied.
     pub fn rest_pose(&self) -> Pose {
@@ -73,6 +74,7 @@ impl Asset {
     }
 }
 
+#[doc(hidden)]
 impl Animation {
     /// Overwrites what this animation drives. Before its first key and after its last, a channel holds still.
     pub fn apply(&self, seconds: f32, pose: &mut Pose) {

@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 use super::error::{Result, bail};
+use crate::platform;
 
 /// Links back to a folder, under several spellings, could multiply the candidates at each step.
 const MOST_CANDIDATES: usize = 64;
@@ -16,7 +17,7 @@ pub fn find(folder: &Path, name: &Path) -> Result<Option<PathBuf>> {
     for part in name.components() {
         found = found.iter().flat_map(|folder| fitting(folder, part)).take(MOST_CANDIDATES).collect();
     }
-    found.retain(|path| path.is_file());
+    found.retain(|path| platform::size(path).is_ok());
     found.sort();
     if let [first, second, ..] = &found[..] {
         bail!("no file has just this name, and both {} and {} nearly do", first.display(), second.display());
@@ -27,8 +28,7 @@ pub fn find(folder: &Path, name: &Path) -> Result<Option<PathBuf>> {
 fn fitting(folder: &Path, part: Component) -> Vec<PathBuf> {
     let Component::Normal(name) = part else { return vec![folder.join(part)] };
     let wanted = folded(name);
-    // The folder of a bare file name is empty, which the system does not take for the present one.
-    let names = folder.join(".").read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let names = platform::names_in(folder).into_iter().flatten();
     names.filter(|name| folded(name) == wanted).map(|name| folder.join(name)).collect()
 }
 

@@ -43,49 +43,31 @@ impl OutputFile {
 
     /// Writes a finished picture as PNG, with alpha if it has any.
     pub fn write_png(self, picture: &Pixels) -> Result<(), Failure> {
-        let is_opaque = picture.bytes.as_chunks::<4>().0.iter().all(|&[.., alpha]| alpha == u8::MAX);
-        let bytes = if is_opaque { self.png(picture) } else { self.transparent_png(picture) }?;
+        let bytes = self.png(picture, !picture.is_opaque())?;
         self.write(bytes)
     }
 
     /// Encodes a finished picture.
-    pub fn png(&self, picture: &Pixels) -> Result<Vec<u8>, Failure> {
-        let colors: Vec<u8> = picture.bytes.as_chunks::<4>().0.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
-        self.encode(&colors, picture.size, ExtendedColorType::Rgb8, ImageFormat::Png)
-    }
-
-    /// Encodes a premultiplied picture with the straight alpha of PNG.
-    pub fn transparent_png(&self, picture: &Pixels) -> Result<Vec<u8>, Failure> {
-        let straight = |&[r, g, b, alpha]: &[u8; 4]| {
-            let [r, g, b] = [r, g, b].map(|value| (255.0 * f32::from(value) / f32::from(alpha.max(1))).round() as u8);
-            [r, g, b, alpha]
-        };
-        let colors: Vec<u8> = picture.bytes.as_chunks::<4>().0.iter().flat_map(straight).collect();
-        self.encode(&colors, picture.size, ExtendedColorType::Rgba8, ImageFormat::Png)
+    pub fn png(&self, picture: &Pixels, with_alpha: bool) -> Result<Vec<u8>, Failure> {
+        picture.to_png(with_alpha).map_err(|error| self.failure(error))
     }
 
     /// Encodes pre-exposed, premultiplied radiance as OpenEXR, whose alpha is premultiplied too.
     pub fn transparent_exr(&self, radiance: &Pixels, pre_exposure: f32) -> Result<Vec<u8>, Failure> {
         let mut texels = radiance.to_floats().unwrap_or_default();
         texels.iter_mut().for_each(|texel| *texel = (texel.truncate() / pre_exposure).extend(texel.w));
-        self.encode(bytemuck::cast_slice(&texels), radiance.size, ExtendedColorType::Rgba32F, ImageFormat::OpenExr)
+        self.encode_exr(bytemuck::cast_slice(&texels), radiance.size, ExtendedColorType::Rgba32F)
     }
 
     /// Encodes radiance as OpenEXR with 32-bit floats.
     pub fn exr(&self, radiance: &Radiance) -> Result<Vec<u8>, Failure> {
         let texels = bytemuck::cast_slice(&radiance.pixels);
-        self.encode(texels, radiance.size, ExtendedColorType::Rgb32F, ImageFormat::OpenExr)
+        self.encode_exr(texels, radiance.size, ExtendedColorType::Rgb32F)
     }
 
-    fn encode(
-        &self,
-        texels: &[u8],
-        size: glam::UVec2,
-        color: ExtendedColorType,
-        format: ImageFormat,
-    ) -> Result<Vec<u8>, Failure> {
+    fn encode_exr(&self, texels: &[u8], size: glam::UVec2, color: ExtendedColorType) -> Result<Vec<u8>, Failure> {
         let mut encoded = Cursor::new(Vec::new());
-        image::write_buffer_with_format(&mut encoded, texels, size.x, size.y, color, format)
+        image::write_buffer_with_format(&mut encoded, texels, size.x, size.y, color, ImageFormat::OpenExr)
             .map_err(|error| self.failure(error))?;
         Ok(encoded.into_inner())
     }

@@ -4,18 +4,15 @@ use glam::UVec2;
 
 use super::{Failure, args::StageArguments, ending, inputs::Inputs, report};
 use crate::{
-    asset::{self, Asset, Environment, LoadOptions},
+    asset::{Asset, Environment},
     cvar::{GiMode, Settings, vars},
     gpu::{Gpu, GpuOptions, Shaders},
     measure::shot::Moment,
     pipeline,
     renderer::{Offscreen, Renderer, View},
     scene::{Camera, Layout, Scene, SceneOptions},
-    setup::{Declared, TomlFile},
+    setup::{Declared, Source, TomlFile},
 };
-
-/// The scene that needs no file.
-const BUILT_IN: &[u8] = include_bytes!("../../scenes/gallery.glb");
 
 /// A scene on a GPU, ready to render without a window.
 pub struct Stage {
@@ -89,21 +86,15 @@ impl StageArguments {
         GpuOptions { adapter: self.adapter.clone(), ..GpuOptions::default() }
     }
 
-    /// Reads the scene and the sky. It needs no GPU.
-    pub fn load(&self) -> Result<(Asset, SceneOptions), Failure> {
-        let options = LoadOptions { scene: self.scene.clone() };
-        let (asset, environment) = rayon::join(
-            || {
-                self.file
-                    .as_ref()
-                    .map_or_else(|| asset::load_bytes(BUILT_IN, None, &options), |path| asset::load(path, &options))
-            },
-            || self.env.as_deref().map(asset::load_environment).transpose(),
-        );
-        let (asset, environment) = (asset?, environment?);
+    pub fn source(&self) -> Source {
+        let Self { file, scene, variant, env, .. } = self.clone();
+        Source { file, scene, variant, environment: env }
+    }
+
+    fn load(&self) -> Result<(Asset, SceneOptions), Failure> {
+        let (asset, options) = self.source().read()?;
         let edits = self.setup().map(|setup| setup.edits.clone()).unwrap_or_default();
-        let (animation, variant) = (self.animation.clone(), self.variant.clone());
-        Ok((asset, SceneOptions { animation, variant, environment, edits }))
+        Ok((asset, SceneOptions { animation: self.animation.clone(), edits, ..options }))
     }
 
     /// Loads and poses the scene, and starts on its BVH if one of `modes` needs it. Also returns the sky.

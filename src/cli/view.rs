@@ -26,17 +26,17 @@ pub fn run(arguments: &StageArguments) -> Result<(), Failure> {
     let start = |gpu: &Gpu| {
         ending::watch(gpu);
         let files = Files { arguments: arguments.clone(), opened: Mutex::default() };
-        files.note(arguments, layout.asset());
+        files.note(&arguments.source(), layout.asset());
         let scene = Scene::upload(gpu, layout, environment.as_ref())?;
         gpu.check()?;
         let camera = arguments.camera(&scene)?;
         let mut renderer = Renderer::new(gpu);
         arguments.configure(&mut renderer)?;
         report::scene(gpu, arguments.size, &scene, &scene.illumination(&settings).map_err(Failure::from)?);
-        let StageArguments { file, scene: chosen, variant, env, shaders, pipeline, time, .. } = arguments.clone();
+        let StageArguments { shaders, pipeline, time, .. } = arguments.clone();
         Ok(Start {
             host: Arc::new(files),
-            source: Source { file, scene: chosen, variant, environment: env },
+            source: arguments.source(),
             pipelines: pipeline,
             setup: arguments.opened.as_ref().map(|opened| (opened.path.clone(), opened.setup.clone())),
             renderer,
@@ -58,8 +58,8 @@ struct Files {
 }
 
 impl Files {
-    fn note(&self, arguments: &StageArguments, asset: &Asset) {
-        let files = arguments.file.iter().chain(&arguments.env).chain(&asset.files);
+    fn note(&self, source: &Source, asset: &Asset) {
+        let files = source.file.iter().chain(&source.environment).chain(&asset.files);
         self.opened.lock().unwrap_or_else(PoisonError::into_inner).extend(files.cloned());
     }
 
@@ -71,10 +71,7 @@ impl Files {
 
 impl Host for Files {
     fn read(&self, source: &Source) -> Result<(Asset, SceneOptions), String> {
-        let Source { file, scene, variant, environment } = source.clone();
-        let (env, animation, opened) = (environment, None, None);
-        let arguments = StageArguments { file, scene, variant, env, animation, opened, ..self.arguments.clone() };
-        arguments.load().inspect(|(asset, _)| self.note(&arguments, asset)).map_err(message)
+        source.read().inspect(|(asset, _)| self.note(source, asset)).map_err(|error| error.to_string())
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {

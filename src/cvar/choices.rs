@@ -10,6 +10,7 @@ macro_rules! choices {
             $($(#[doc = $summary])? $variant,)*
         }
 
+        #[doc(hidden)]
         impl $name {
             /// Every choice, in order.
             pub const ALL: &[Self] = &[$(Self::$variant),*];

@@ -79,7 +79,7 @@ impl Gi {
         self.executor.pipelines.add_shader(path, source);
     }
 
-    /// Records one frame of `view` into `encoder`, and neither submits nor waits.
+    /// Records one frame of `view` into `encoder`, and never waits.
     ///
     /// The result is pre-exposed radiance in an `Rgba16Float` texture of the view rectangle's size, or for
     /// `reference` in an `Rgba32Float` one. The view's next frame overwrites it.

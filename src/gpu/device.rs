@@ -66,7 +66,11 @@ impl Gpu {
     ) -> Result<Self, GpuError> {
         let mut adapters = version::adapters(instance);
         adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
-        let adapter = choose(adapters, options.adapter.as_deref())?;
+        pollster::block_on(Self::request(choose(adapters, options.adapter.as_deref())?, options))
+    }
+
+    /// Opens the device of a given adapter. A web page must use this, since it can neither list adapters nor block.
+    pub async fn request(adapter: wgpu::Adapter, options: &GpuOptions) -> Result<Self, GpuError> {
         let timing = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES;
         let compression = wgpu::Features::TEXTURE_COMPRESSION_ASTC
             | wgpu::Features::TEXTURE_COMPRESSION_BC
@@ -77,8 +81,8 @@ impl Gpu {
             required_limits: if options.default_limits { wgpu::Limits::default() } else { adapter.limits() },
             ..Default::default()
         });
-        let (device, queue) = pollster::block_on(request)
-            .map_err(|error| GpuError::Open { adapter: describe(&adapter), cause: error.to_string() })?;
+        let (device, queue) =
+            request.await.map_err(|error| GpuError::Open { adapter: describe(&adapter), cause: error.to_string() })?;
 
         let gpu = Self::from_device(adapter, device, queue);
         let failure = gpu.failure.clone();
@@ -127,7 +131,8 @@ impl Gpu {
 
 fn describe(adapter: &wgpu::Adapter) -> String {
     let info = adapter.get_info();
-    format!("{} ({:?})", info.name, info.backend)
+    let name = if info.name.is_empty() { "an unnamed adapter" } else { &info.name };
+    format!("{name} ({:?})", info.backend)
 }
 
 fn choose(mut adapters: Vec<wgpu::Adapter>, wanted: Option<&str>) -> Result<wgpu::Adapter, GpuError> {

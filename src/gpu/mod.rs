@@ -17,11 +17,14 @@ mod wording;
 
 pub(crate) use constants::{literal, wgsl};
 pub use device::{Gpu, GpuError, GpuOptions};
-pub use layout::{Field, FieldInfo, GpuStruct, Scalar, pack, write_field};
+#[doc(hidden)]
+pub use layout::{Field, FieldInfo, Scalar, write_field};
+pub use layout::{GpuStruct, pack};
 pub use pipeline::{BuildProgress, PipelineKey, Pipelines, RasterState};
 pub(crate) use pipeline::{Pipeline, Program};
 pub(crate) use queries::Queries;
 pub use readback::{Pixels, Readback};
+#[doc(hidden)]
 pub use reflect::Linked;
 pub(crate) use reflect::{Binding, SamplerKind, is_filterable};
 pub(crate) use shaders::DECODER;
@@ -31,4 +34,4 @@ pub(crate) use timer::{Promise, Stamped, Timer};
 pub(crate) use upload::Uploader;
 #[cfg(feature = "world")]
 pub(crate) use version::write_with;
-pub(crate) use version::{MipFilter, given};
+pub(crate) use version::{MipFilter, binding_limit, given};

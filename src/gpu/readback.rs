@@ -84,3 +84,27 @@ impl Pixels {
         Some(self.bytes.chunks_exact(4 * width).map(texel).collect())
     }
 }
+
+/// For a finished picture, which is RGBA8 with premultiplied alpha.
+#[cfg(feature = "app")]
+impl Pixels {
+    pub(crate) fn is_opaque(&self) -> bool {
+        self.bytes.as_chunks::<4>().0.iter().all(|&[.., alpha]| alpha == u8::MAX)
+    }
+
+    pub(crate) fn to_png(&self, with_alpha: bool) -> image::ImageResult<Vec<u8>> {
+        let straight = |&[r, g, b, alpha]: &[u8; 4]| {
+            let [r, g, b] = [r, g, b].map(|value| (255.0 * f32::from(value) / f32::from(alpha.max(1))).round() as u8);
+            [r, g, b, alpha]
+        };
+        let texels = self.bytes.as_chunks::<4>().0.iter();
+        let (colors, color): (Vec<u8>, _) = if with_alpha {
+            (texels.flat_map(straight).collect(), image::ColorType::Rgba8)
+        } else {
+            (texels.flat_map(|&[r, g, b, _]| [r, g, b]).collect(), image::ColorType::Rgb8)
+        };
+        let mut png = std::io::Cursor::new(Vec::new());
+        image::write_buffer_with_format(&mut png, &colors, self.size.x, self.size.y, color, image::ImageFormat::Png)?;
+        Ok(png.into_inner())
+    }
+}

@@ -8,6 +8,7 @@ use wesl::{
     error::ResolveError,
     syntax::{ModulePath, PathOrigin},
 };
+use wgpu::naga;
 
 use super::{Linked, locate};
 
@@ -84,8 +85,11 @@ impl Shaders {
         // The linker's order changes from run to run, and a driver's cache knows a shader by its code.
         linked.syntax.global_declarations.sort_by_cached_key(locate::name_of);
         let text = linked.to_string();
-        let reflected =
+        let mut reflected =
             Linked::new(&text).map_err(|fault| failed(locate::compile_error(self, &root, &linked, &text, fault)))?;
+        if cfg!(target_family = "wasm") {
+            drop_short_circuits(&mut reflected.module);
+        }
         let is_built_in = linked.modules.iter().map(|module| &module.path).all(|module| {
             let name = module.components.join("/");
             let is_trusted = |source: &str| Some(source) == embedded(&name) || (name == DECODER && is_straight(source));
@@ -102,6 +106,19 @@ fn is_straight(source: &str) -> bool {
         let mut words = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
         !words.any(|word| ["loop", "for", "while", "workgroup"].contains(&word))
     })
+}
+
+/// Turns `&&` and `||` into `&` and `|`, which mean the same in naga's IR. A browser would make a branch of each, and
+/// the time that Chromium's SwiftShader takes to compile a loop can double with each branch in it.
+fn drop_short_circuits(module: &mut naga::Module) {
+    use naga::BinaryOperator::{And, InclusiveOr, LogicalAnd, LogicalOr};
+    let entries = module.entry_points.iter_mut().map(|entry| &mut entry.function);
+    let functions = module.functions.iter_mut().map(|(_, function)| function).chain(entries);
+    for (_, expression) in functions.flat_map(|function| function.expressions.iter_mut()) {
+        if let naga::Expression::Binary { op: op @ (LogicalAnd | LogicalOr), .. } = expression {
+            *op = if *op == LogicalAnd { And } else { InclusiveOr };
+        }
+    }
 }
 
 fn embedded(name: &str) -> Option<&'static str> {

@@ -18,6 +18,15 @@ pub(crate) type MipFilter = cfg_select! {
     _ => wgpu::MipmapFilterMode,
 };
 
+/// The most bytes that a shader can read of one storage buffer.
+pub(crate) fn binding_limit(limits: &wgpu::Limits) -> u64 {
+    let bound = cfg_select! {
+        feature = "wgpu-27" => u64::from(limits.max_storage_buffer_binding_size),
+        _ => limits.max_storage_buffer_binding_size,
+    };
+    bound.min(limits.max_buffer_size)
+}
+
 /// An instance that honours wgpu's environment variables.
 pub(super) fn instance() -> wgpu::Instance {
     cfg_select! {
@@ -28,6 +37,11 @@ pub(super) fn instance() -> wgpu::Instance {
 
 pub(super) fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     cfg_select! {
+        // A browser keeps its list to itself.
+        target_family = "wasm" => {
+            _ = instance;
+            Vec::new()
+        }
         feature = "wgpu-27" => instance.enumerate_adapters(wgpu::Backends::all()),
         _ => pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all())),
     }

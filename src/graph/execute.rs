@@ -11,7 +11,9 @@ use super::{
     record::{Step, record_steps},
     resource::{Declared, Object, Source},
 };
-use crate::gpu::{FrameTiming, PassTiming, Pipeline, Pipelines, Queries, SamplerKind, Stamped, Uploader};
+use crate::gpu::{
+    FrameTiming, PassTiming, Pipeline, Pipelines, Queries, SamplerKind, Stamped, Uploader, binding_limit,
+};
 
 /// What all views of one device share: pipelines, timestamp queries, and the pool of transient resources.
 #[derive(Debug)]
@@ -152,7 +154,7 @@ impl Executor {
 fn check_uploads(resources: &[Declared], total: u64, limits: &wgpu::Limits) -> Result<(), GraphError> {
     let uploads = resources.iter().filter(|resource| matches!(resource.source, Source::Upload(_) | Source::List(_)));
     let largest = uploads.map(|resource| resource.desc.bytes()).max().unwrap_or(0);
-    let sizes = [(largest, limits.max_storage_buffer_binding_size.into()), (total, limits.max_buffer_size)];
+    let sizes = [(largest, binding_limit(limits)), (total, limits.max_buffer_size)];
     sizes.into_iter().find(|(bytes, limit)| bytes > limit).map_or(Ok(()), |(bytes, limit)| {
         Err(GraphError::TooLarge { name: "the frame's lists of draws".into(), size: format!("{bytes} bytes"), limit })
     })

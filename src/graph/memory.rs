@@ -9,7 +9,7 @@ use super::{
     bind::Bindings,
     resource::{Desc, Object},
 };
-use crate::gpu::{FrameTiming, Timer};
+use crate::gpu::{FrameTiming, Timer, binding_limit};
 
 /// A texture or buffer that the graph made.
 #[derive(Debug)]
@@ -27,8 +27,8 @@ impl Allocation {
                 let size = format!("{}x{} texels", desc.size.x, desc.size.y);
                 return too_large(size, limits.max_texture_dimension_2d.into());
             }
-            Desc::Buffer(size) if size > limits.max_storage_buffer_binding_size.into() => {
-                return too_large(format!("{size} bytes"), limits.max_storage_buffer_binding_size.into());
+            Desc::Buffer(size) if size > binding_limit(&limits) => {
+                return too_large(format!("{size} bytes"), binding_limit(&limits));
             }
             // Every usage that the format allows, so that any two textures of one shape can share memory.
             Desc::Texture(desc) => {
@@ -84,6 +84,7 @@ pub(super) struct Export {
 #[derive(Debug, Default)]
 pub struct ViewMemory {
     /// How far `reference` has come, and how fast.
+    #[doc(hidden)]
     pub sweep: Sweep,
     pub(super) kept: HashMap<Name, Entry>,
     /// The pool itself holds weak references: a pooled resource lives while some view's latest frame used it.

@@ -17,6 +17,7 @@ pub use execute::Executor;
 pub use memory::{MemoryUse, ViewMemory};
 pub use pass::{Command, ComputePass, Pass, RasterPass, RasterVariant};
 pub use resource::{Buffer, Resource, Texture, TextureDesc};
+#[doc(hidden)]
 pub use sweep::{Rows, Sweep};
 
 /// A name that is nearly always a literal.

@@ -74,6 +74,7 @@ struct Probe {
     latency_ms: Promise<f64>,
 }
 
+#[doc(hidden)]
 impl Graph<'_> {
     /// Chooses the rows that the pass labelled `pass` traces in this frame, of `rows` with `row_paths` paths each.
     /// A sample takes at least `least_frames`, if it has that many rows.

@@ -73,9 +73,6 @@ impl Document {
 
 /// Reads a regular file. A pipe or a device could block or never end.
 pub(super) fn read_text(path: &Path) -> std::io::Result<String> {
-    if path.metadata()?.is_file() {
-        std::fs::read_to_string(path)
-    } else {
-        Err(std::io::Error::other("not a regular file"))
-    }
+    crate::platform::size(path)?;
+    crate::platform::read_to_string(path)
 }

@@ -3,7 +3,6 @@
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
-    time::SystemTime,
 };
 
 use super::{
@@ -15,24 +14,20 @@ use crate::{
     cvar::{Settings, is_named},
     gpu::{Gpu, Pipelines},
     graph::{Graph, ViewMemory},
+    platform,
 };
 
-/// Files, each with its date and length when it was read, if it existed.
+/// Files, each with its stamp when it was read, if it existed.
 #[derive(Default)]
-struct Watch(Vec<(PathBuf, Option<(SystemTime, u64)>)>);
+struct Watch(Vec<(PathBuf, Option<platform::Stamp>)>);
 
 impl Watch {
-    fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
-        let metadata = path.metadata().ok()?;
-        Some((metadata.modified().ok()?, metadata.len()))
-    }
-
     fn add(&mut self, path: &Path) {
-        self.0.push((path.into(), Self::stamp(path)));
+        self.0.push((path.into(), platform::stamp(path)));
     }
 
     fn has_changed(&self) -> bool {
-        self.0.iter().any(|(path, stamp)| Self::stamp(path) != *stamp)
+        self.0.iter().any(|(path, stamp)| platform::stamp(path) != *stamp)
     }
 }
 
@@ -101,7 +96,7 @@ impl PipelineFiles {
     pub fn load(&mut self, path: &Path, pipelines: &mut Pipelines) -> Result<(), PipelineError> {
         let same_file = |slot: &Slot| {
             slot.path == path
-                || path.canonicalize().is_ok_and(|real| slot.path.canonicalize().is_ok_and(|own| own == real))
+                || platform::canonical(path).is_some_and(|real| platform::canonical(&slot.path) == Some(real))
         };
         let index = self.slots.iter().position(same_file).unwrap_or_else(|| {
             let mut watch = Watch::default();

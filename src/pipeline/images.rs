@@ -10,6 +10,7 @@ use super::{PipelineError, error::Document, schema};
 use crate::{
     asset::{Environment, load_environment},
     gpu::Gpu,
+    platform,
 };
 
 /// One or more files, of which only the latest to be shown is on the GPU.
@@ -65,8 +66,8 @@ pub fn files(path: &Path) -> std::io::Result<Vec<PathBuf>> {
     let number =
         |path: &Path| path.file_name()?.to_str()?.strip_prefix(before)?.strip_suffix(after)?.parse::<u64>().ok();
     let mut files = Vec::new();
-    for entry in std::fs::read_dir(path.with_file_name("."))? {
-        let path = entry?.path();
+    for name in platform::names_in(&path.with_file_name(""))? {
+        let path = path.with_file_name(name);
         files.extend(number(&path).map(|number| (number, path)));
     }
     files.sort();
@@ -75,8 +76,10 @@ pub fn files(path: &Path) -> std::io::Result<Vec<PathBuf>> {
 
 /// A Radiance file is read as a sky is, since `image` takes only one of its signatures and orders.
 fn decode(path: &Path) -> Result<DynamicImage, String> {
-    let reader =
-        ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(|error| error.to_string())?;
+    let mut reader =
+        ImageReader::new(std::io::BufReader::new(platform::open(path).map_err(|error| error.to_string())?));
+    image::ImageFormat::from_path(path).into_iter().for_each(|format| reader.set_format(format));
+    let reader = reader.with_guessed_format().map_err(|error| error.to_string())?;
     if reader.format() != Some(image::ImageFormat::Hdr) {
         return reader.decode().map_err(|error| error.to_string());
     }
@@ -86,9 +89,7 @@ fn decode(path: &Path) -> Result<DynamicImage, String> {
 
 /// Values stay as the file has them, so an 8-bit image is sRGB-encoded, as the tone-mapped picture is.
 fn upload(gpu: &Gpu, path: &Path) -> Result<wgpu::Texture, String> {
-    if !path.metadata().map_err(|error| error.to_string())?.is_file() {
-        return Err("not a regular file".into());
-    }
+    platform::size(path).map_err(|error| error.to_string())?;
     let image = decode(path)?;
     let (width, height, limit) = (image.width(), image.height(), gpu.device.limits().max_texture_dimension_2d);
     if width.min(height) == 0 || width.max(height) > limit {

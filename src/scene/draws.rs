@@ -108,6 +108,7 @@ impl<'a> Recording<'a> {
     }
 }
 
+#[doc(hidden)]
 impl Scene {
     /// The bounds of each instance that a projection may show.
     pub fn bounds_in_view(&self, clip_from_world: &Mat4) -> impl Iterator<Item = Bounds> {

@@ -70,6 +70,7 @@ impl Illumination {
     }
 }
 
+#[doc(hidden)]
 impl Scene {
     /// What lights the scene under these settings.
     pub fn illumination(&self, settings: &Settings) -> Result<Illumination, SceneError> {

@@ -27,16 +27,20 @@ mod style;
 mod tracing;
 
 pub use camera::Camera;
-pub use draws::{DrawView, Draws};
+pub(crate) use draws::{DrawView, Draws};
+#[doc(hidden)]
 pub use illumination::Illumination;
 pub use layout::{Layout, SceneOptions};
-pub use lighting::Lighting;
+pub(crate) use lighting::Lighting;
+#[doc(hidden)]
 pub use probe::Pick;
-pub use shadow_maps::{MOST_CASCADES, ShadowAtlas, Shadows, Tint};
+pub(crate) use shadow_maps::{MOST_CASCADES, ShadowAtlas, Shadows, Tint};
+#[doc(hidden)]
 pub use staging::{Background, Floor, Staging};
 pub use state::Scene;
-pub use style::Purpose;
+pub(crate) use style::Purpose;
 
+#[doc(hidden)]
 pub use crate::world::{Bounds, Light as PlacedLight, TextureDetail, Tracer};
 use crate::world::{WorldError, luminance};
 
@@ -72,6 +76,7 @@ fn find<'a>(kind: &'static str, wanted: &str, names: impl Iterator<Item = &'a St
 }
 
 /// The text that chooses the camera or animation at `index`: that index, as names may repeat, unless it is a name too.
+#[doc(hidden)]
 pub fn selector<'a>(mut names: impl Iterator<Item = &'a String> + Clone, index: usize) -> String {
     let number = index.to_string();
     let is_taken = names.clone().any(|name| *name == number);

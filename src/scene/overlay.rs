@@ -31,6 +31,7 @@ impl Overlay {
     }
 }
 
+#[doc(hidden)]
 impl Layout {
     /// The names that edits go by. The first call makes them.
     pub fn names(&self) -> &Names {

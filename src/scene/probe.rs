@@ -15,6 +15,7 @@ pub struct Pick {
     pub material: usize,
 }
 
+#[doc(hidden)]
 impl Layout {
     /// How far a ray from a point of the file's world space goes before it meets a triangle. It needs no BVH, and
     /// takes milliseconds.

@@ -24,6 +24,7 @@ const LAMP_NEARNESS: f32 = 4096.0;
 /// A lamp at the camera is taken to light what is this many near planes away.
 const LEAST_DEPTH: f32 = 100.0;
 
+#[doc(hidden)]
 impl Scene {
     /// The power of two by which a view scales its light. `held` is last frame's.
     pub fn pre_exposure(&self, illumination: &Illumination, camera: &Camera, held: Option<f32>) -> f32 {

@@ -45,6 +45,7 @@ pub(super) struct Style {
     keeps_depth: bool,
 }
 
+#[doc(hidden)]
 impl Scene {
     /// The style of an instance's material and shape, unmirrored. `None` if the pass leaves them out.
     pub(super) fn style(&self, instance: &Instance, purpose: Purpose) -> Option<Style> {

@@ -7,6 +7,7 @@ use crate::{
     world::{TextureDetail, Tracer},
 };
 
+#[doc(hidden)]
 impl Scene {
     /// Builds the BVH, or brings it up to date. Fails if the adapter's buffers cannot hold it.
     pub fn prepare_tracing(&mut self, detail: TextureDetail) -> Result<(), SceneError> {

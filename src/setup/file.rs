@@ -76,7 +76,7 @@ pub struct TomlFile {
 
 impl TomlFile {
     pub fn read(path: &Path) -> Result<Self, String> {
-        let text = std::fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()))?;
+        let text = crate::platform::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()))?;
         let file = Self { path: path.into(), text, table: toml::Table::new() };
         Ok(Self { table: file.parse()?, ..file })
     }
@@ -102,19 +102,6 @@ impl TomlFile {
     pub fn setup(&self) -> Result<Setup, String> {
         self.check_sort()?;
         let file: Schema<Read> = self.parse()?;
-        let named = file.bookmarks.iter().map(|(name, viewpoint)| (format!("bookmark `{name}`"), viewpoint));
-        for (name, viewpoint) in named.chain(file.camera.iter().map(|camera| ("the camera".into(), camera))) {
-            viewpoint.check().map_err(|cause| self.failure(format_args!("{name} {cause}")))?;
-        }
-        let (b, time) = (file.b.unwrap_or_default(), file.time.unwrap_or(0.0));
-        let ranges = [
-            ((-1e15..1e15).contains(&time), "time must be between -1e15 and 1e15"),
-            ((0.0..=1.0).contains(&b.divider), "b.divider must be from 0 to 1"),
-            (!file.size.is_some_and(|size| size.contains(&0)), "each side of size must be above 0"),
-        ];
-        if let Some((_, cause)) = ranges.into_iter().find(|(holds, _)| !holds) {
-            return Err(self.failure(cause));
-        }
         let mut edits = Edits::default();
         let sorts = [
             (file.lights, Target::Light as fn(_) -> _),
@@ -127,7 +114,7 @@ impl TomlFile {
             }
         }
         let resolve = |written: String| paths::resolve(&self.path, &written);
-        Ok(Setup {
+        let setup = Setup {
             source: Source {
                 file: file.scene.map(resolve),
                 scene: file.gltf_scene,
@@ -141,10 +128,11 @@ impl TomlFile {
             camera: file.camera,
             bookmarks: file.bookmarks,
             variables: file.variables,
-            time,
-            b,
+            time: file.time.unwrap_or(0.0),
+            b: file.b.unwrap_or_default(),
             edits,
-        })
+        };
+        setup.check().map(|()| setup).map_err(|cause| self.failure(cause))
     }
 
     /// It comes before all else, since a newer file may have any keys.
@@ -188,7 +176,7 @@ impl TomlFile {
     }
 }
 
-fn as_typed(value: &toml::Value) -> String {
+pub(super) fn as_typed(value: &toml::Value) -> String {
     match value {
         toml::Value::String(text) => text.clone(),
         toml::Value::Array(items) => items.iter().map(as_typed).collect::<Vec<_>>().join(","),

@@ -3,7 +3,9 @@
 //! An error is a whole message for the user, and names the file.
 
 mod file;
+mod link;
 mod paths;
+mod source;
 mod variables;
 mod viewpoint;
 
@@ -16,6 +18,7 @@ use glam::UVec2;
 
 use crate::edit::Edits;
 pub use file::{Sort, TomlFile};
+pub use source::Source;
 pub use variables::{Assignments, Declared};
 pub use viewpoint::{Viewpoint, lasting_name};
 
@@ -39,19 +42,19 @@ pub struct Setup {
     pub edits: Edits,
 }
 
-/// Where a scene comes from.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Source {
-    /// `None` is the built-in scene.
-    pub file: Option<PathBuf>,
-    pub scene: Option<String>,
-    pub variant: Option<String>,
-    pub environment: Option<PathBuf>,
-}
-
-impl Source {
-    pub fn title(&self) -> String {
-        self.file.as_deref().map_or("built-in scene".into(), title)
+impl Setup {
+    /// Whether its numbers are in range.
+    fn check(&self) -> Result<(), String> {
+        let named = self.bookmarks.iter().map(|(name, viewpoint)| (format!("bookmark `{name}`"), viewpoint));
+        for (name, viewpoint) in named.chain(self.camera.iter().map(|camera| ("the camera".into(), camera))) {
+            viewpoint.check().map_err(|cause| format!("{name} {cause}"))?;
+        }
+        let ranges = [
+            ((-1e15..1e15).contains(&self.time), "time must be between -1e15 and 1e15"),
+            ((0.0..=1.0).contains(&self.b.divider), "b.divider must be from 0 to 1"),
+            (!self.size.is_some_and(|size| size.min_element() == 0), "each side of size must be above 0"),
+        ];
+        ranges.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, cause)| Err(cause.into()))
     }
 }
 

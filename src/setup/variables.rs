@@ -35,6 +35,15 @@ impl Assignments {
         toml::from_str(&settings.to_toml()).expect("settings write sound TOML")
     }
 
+    /// Each name with its value as it is typed.
+    pub(super) fn texts(&self) -> impl Iterator<Item = (&str, String)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), super::file::as_typed(value)))
+    }
+
+    pub(super) fn set_text(&mut self, name: &str, value: &str) {
+        self.0.insert(name.into(), value.into());
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Outcome, Side, Workbench, loader::Loading, log::Log, watch::Watch};
+use super::{Outcome, Side, Workbench, loader::Loading, log::Log, system::Watch};
 use crate::{
     asset::Asset,
     edit::Value,

@@ -21,8 +21,8 @@ use crate::{
 pub const FULL_ERROR: f32 = 1.0;
 /// The heat map's colours from no error to full, sRGB-encoded.
 pub const RAMP: [[u8; 3]; 5] = [[0, 0, 8], [80, 20, 120], [190, 55, 85], [250, 145, 20], [255, 255, 190]];
-/// The pixels that one workgroup of `viewer/error.wgsl` sums.
-const TILE: u32 = 16;
+/// The pixels across that one workgroup sums.
+const TILE: u32 = crate::gpu::wgsl!("viewer/error", TILE) as u32;
 
 crate::gpu_struct! {
     struct Params {

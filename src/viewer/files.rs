@@ -40,7 +40,7 @@ pub fn exec_file(bench: &mut Workbench, side: Side, path: &Path) -> Outcome {
         return bench.adjust(side, |settings| file.apply(settings, |_| true)).map(note);
     }
     let failed = |cause: String| format!("{}: {cause}", path.display());
-    let script = std::fs::read_to_string(path).map_err(|error| failed(text(error)))?;
+    let script = crate::platform::read_to_string(path).map_err(|error| failed(text(error)))?;
     let applied = bench.adjust(side, |settings| {
         let lines = (1..).zip(script.trim_start_matches('\u{feff}').lines().map(first_word));
         lines.filter(|(_, (name, _))| !name.is_empty() && !name.starts_with('#')).try_for_each(

@@ -1,15 +1,18 @@
 //! Loads a scene in the background.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering},
-    },
-    thread::JoinHandle,
-    time::Instant,
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
 };
 
-use super::{Host, Source, opening::Occasion, text};
+use web_time::Instant;
+
+use super::{
+    Host, Source,
+    opening::Occasion,
+    system::{Job, let_window_draw},
+    text,
+};
 use crate::{
     cvar::GiMode,
     edit::Edits,
@@ -34,28 +37,33 @@ pub struct Loading {
     occasion: Occasion,
     pub since: Instant,
     stage: Arc<AtomicUsize>,
-    thread: JoinHandle<Result<Scene, String>>,
+    job: Job<Result<Scene, String>>,
 }
 
 impl Loading {
     pub fn start(host: Arc<dyn Host>, gpu: Gpu, order: Order, occasion: Occasion) -> Self {
         let stage = Arc::new(AtomicUsize::new(0));
         let (reached, Order { source, animation, edits, mode }) = (stage.clone(), order.clone());
-        let thread = std::thread::spawn(move || {
+        let job = Job::spawn(async move || {
+            let reach = async |stage| {
+                reached.store(stage, Ordering::Relaxed);
+                let_window_draw().await;
+            };
+            reach(0).await;
             let (asset, options) = host.read(&source)?;
             let options = SceneOptions { animation, edits, ..options };
-            reached.store(1, Ordering::Relaxed);
+            reach(1).await;
             let mut layout = Layout::new(asset, &options).map_err(text)?;
             layout.begin_tracing(mode);
             let mut scene = Scene::upload(&gpu, layout, options.environment.as_ref()).map_err(text)?;
             if let Some(detail) = TextureDetail::of_mode(mode) {
-                reached.store(2, Ordering::Relaxed);
+                reach(2).await;
                 // The view that needs the rays meets the same error, and says what it does instead.
                 scene.prepare_tracing(detail).ok();
             }
             Ok(scene)
         });
-        Self { order, occasion, since: Instant::now(), stage, thread }
+        Self { order, occasion, since: Instant::now(), stage, job }
     }
 
     /// The file that the user is waiting for.
@@ -70,12 +78,12 @@ impl Loading {
         (STAGES[stage], (stage as f32 + 0.5) / STAGES.len() as f32)
     }
 
-    pub fn is_finished(&self) -> bool {
-        self.thread.is_finished()
+    pub fn is_finished(&mut self) -> bool {
+        self.job.is_finished()
     }
 
     pub fn finish(self) -> (Result<Scene, String>, Order, Occasion) {
         let failure = format!("loading {} failed", self.title());
-        (self.thread.join().unwrap_or(Err(failure)), self.order, self.occasion)
+        (self.job.finish().unwrap_or(Err(failure)), self.order, self.occasion)
     }
 }

@@ -1,6 +1,8 @@
 //! What the viewer has told the user.
 
-use std::{collections::VecDeque, time::Instant};
+use std::collections::VecDeque;
+
+use web_time::Instant;
 
 use super::Outcome;
 
@@ -26,11 +28,14 @@ pub struct Entry {
 #[derive(Debug, Default)]
 pub struct Log {
     pub entries: VecDeque<Entry>,
+    /// Counts those that have gone too.
+    pub added: usize,
 }
 
 impl Log {
     pub fn add(&mut self, tone: Tone, text: impl Into<String>) {
         self.entries.push_back(Entry { tone, text: text.into(), at: Instant::now(), is_seen: false });
+        self.added += 1;
         if self.entries.len() > MOST_ENTRIES {
             self.entries.pop_front();
         }

@@ -32,15 +32,27 @@ mod timings;
 mod ui;
 mod variables;
 mod views;
-mod watch;
 mod window;
 mod workbench;
+
+// What differs between a desktop and a web page. Both modules give the same names.
+cfg_select! {
+    target_family = "wasm" => {
+        mod browser;
+        use browser as system;
+        pub use browser::run_in_page;
+    }
+    _ => {
+        mod desktop;
+        use desktop as system;
+        pub use desktop::Display;
+    }
+}
 
 pub use crate::setup::Source;
 pub use host::{Host, Start};
 pub use ui::Panels;
 pub use variables::Side;
-pub use window::Display;
 pub use workbench::Workbench;
 
 /// What an action has to say to the user, whether it worked or not.

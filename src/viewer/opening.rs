@@ -1,6 +1,6 @@
 //! Opens scenes, skies and set-ups, and new exports of them. What is shown stays until that has worked.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{
     Outcome, Side, Workbench,
@@ -21,7 +21,8 @@ use crate::{
 pub enum Occasion {
     /// Another scene, with no edits.
     Scene,
-    Setup(PathBuf, Box<Setup>, Box<Variables>),
+    /// From a file, or else from a link.
+    Setup(Option<PathBuf>, Box<Setup>, Box<Variables>),
     /// The rest keep the camera and the edits.
     Sky,
     Variant,
@@ -61,7 +62,23 @@ impl Workbench {
             return Ok(());
         }
         let setup = TomlFile::read(&path)?.setup()?;
+        self.open_setup(Some(path), setup)
+    }
+
+    /// Shows what a [link](Setup::to_link) holds, whatever becomes of the present edits.
+    pub fn follow_link(&mut self, link: &str) -> Result<(), String> {
+        self.open_setup(None, Setup::from_link(link).map_err(within(&None))?)
+    }
+
+    /// A link to what is shown already needs no loading.
+    fn open_setup(&mut self, path: Option<PathBuf>, setup: Setup) -> Result<(), String> {
         let variables = Variables::saved(&setup, &Declared::new(&setup.pipelines)).map_err(within(&path))?;
+        let is_shown = (&setup.source, &setup.edits) == (&self.document.source, self.editor.history.edits());
+        if path.is_none() && is_shown && setup.animation == self.chosen_animation() {
+            check(&self.scene, &setup, &variables).map_err(within(&path))?;
+            self.adopt(path, &setup, variables);
+            return Ok(());
+        }
         let Setup { source, animation, edits, .. } = setup.clone();
         let order = Order { source, animation, edits, mode: variables.own(Side::A).get(vars::GI_MODE) };
         self.load(order, Occasion::Setup(path, setup.into(), variables.into()));
@@ -99,13 +116,7 @@ impl Workbench {
     fn fit(&self, mut scene: Scene, order: &Order, occasion: &Occasion) -> Result<Scene, String> {
         match occasion {
             Occasion::Scene => {}
-            Occasion::Setup(_, setup, variables) => {
-                Side::BOTH
-                    .iter()
-                    .try_for_each(|&side| scene.illumination(&variables.of(side)).map(drop))
-                    .map_err(text)?;
-                setup.camera.as_ref().map(|viewpoint| viewpoint.camera(&scene)).transpose().map_err(text)?;
-            }
+            Occasion::Setup(_, setup, variables) => check(&scene, setup, variables)?,
             _ if order.edits == *self.editor.history.edits() => {}
             _ => scene.set_edits(self.editor.history.edits()).map_err(text)?,
         }
@@ -119,8 +130,12 @@ impl Workbench {
         (self.scene, self.document.source) = (scene, source);
         let (title, triangles) = (self.document.source.title(), self.scene.triangle_count());
         let note = match &occasion {
-            Occasion::Scene | Occasion::Variant => format!("Opened {title}: {triangles} triangles"),
-            Occasion::Setup(path, ..) => format!("Opened {} on {title}: {triangles} triangles", setup::title(path)),
+            Occasion::Scene | Occasion::Variant | Occasion::Setup(None, ..) => {
+                format!("Opened {title}: {triangles} triangles")
+            }
+            Occasion::Setup(Some(path), ..) => {
+                format!("Opened {} on {title}: {triangles} triangles", setup::title(path))
+            }
             Occasion::Export => format!("Reloaded {title}: {triangles} triangles"),
             Occasion::Sky => {
                 format!("Opened the sky {}", self.document.source.environment.as_deref().map_or(title, setup::title))
@@ -136,16 +151,18 @@ impl Workbench {
                 self.begin(&Setup { playing: self.clock.playing, ..Setup::default() });
                 self.mark_saved(None);
             }
-            Occasion::Setup(path, setup, variables) => {
-                self.variables = *variables;
-                self.spare_software();
-                self.replace_pipelines(&setup.pipelines);
-                self.begin(&setup);
-                self.take_up(path, &setup);
-            }
+            Occasion::Setup(path, setup, variables) => self.adopt(path, &setup, *variables),
             _ => self.carry_on(animation, followed),
         }
         note
+    }
+
+    fn adopt(&mut self, path: Option<PathBuf>, setup: &Setup, variables: Variables) {
+        self.variables = variables;
+        self.spare_software();
+        self.replace_pipelines(&setup.pipelines);
+        self.begin(setup);
+        self.take_up(path, setup);
     }
 
     fn replace_pipelines(&mut self, pipelines: &[PathBuf]) {
@@ -167,13 +184,13 @@ impl Workbench {
     }
 
     /// Takes up what a set-up has beyond its scene, camera and variables.
-    pub(super) fn take_up(&mut self, path: PathBuf, setup: &Setup) {
+    pub(super) fn take_up(&mut self, path: Option<PathBuf>, setup: &Setup) {
         self.editor = Editor::new(setup.edits.clone());
         self.cameras.bookmarks = setup.bookmarks.clone();
         self.views.set_comparing(setup.b.shown, &mut self.renderer);
         (self.views.divider, self.views.flipped) = (setup.b.divider as f32, setup.b.flipped);
         self.clock.playing = setup.playing || !self.is_animated();
-        self.mark_saved(Some(path));
+        self.mark_saved(path);
     }
 
     /// Finds the animation and the camera again by name, since a new export may list them in another order.
@@ -187,6 +204,12 @@ impl Workbench {
     }
 }
 
-fn within(path: &Path) -> impl Fn(String) -> String {
-    move |cause| format!("{}: {cause}", path.display())
+/// Whether a scene can be shown with a set-up's variables and camera.
+fn check(scene: &Scene, setup: &Setup, variables: &Variables) -> Result<(), String> {
+    Side::BOTH.iter().try_for_each(|&side| scene.illumination(&variables.of(side)).map(drop)).map_err(text)?;
+    setup.camera.iter().try_for_each(|viewpoint| viewpoint.camera(scene).map(drop)).map_err(text)
+}
+
+fn within(path: &Option<PathBuf>) -> impl Fn(String) -> String {
+    move |cause| format!("{}: {cause}", path.as_ref().map_or("the link".into(), |path| path.to_string_lossy()))
 }

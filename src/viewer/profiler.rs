@@ -67,12 +67,7 @@ impl Profiler {
 
     /// The recent frames as a file for `puffin_viewer`.
     pub fn to_puffin(&self) -> Result<Vec<u8>, String> {
-        let frames = self.ui.global_frame_view().lock();
-        let mut bytes = b"PUF0".to_vec();
-        // `FrameView::write` would lose the names of scopes whose first frame is no longer kept.
-        let mut names = Some(frames.scope_collection());
-        frames.recent_frames().try_for_each(|frame| frame.write_into(names.take(), &mut bytes)).map_err(text)?;
-        Ok(bytes)
+        super::system::puffin_file(&self.ui.global_frame_view().lock())
     }
 
     /// The recent frames in Chrome's Trace Event Format.

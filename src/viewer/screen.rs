@@ -1,5 +1,10 @@
 //! The window's surface, and drawing egui on it.
 
+use std::{
+    pin::pin,
+    task::{Context, Poll, Waker},
+};
+
 use egui::TextureId;
 use glam::UVec2;
 
@@ -57,7 +62,9 @@ impl Screen {
             // A surface can be lost, or change size, while it is being configured. That is no fault of the device.
             self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
             self.surface.configure(&self.gpu.device, &self.configuration);
-            if pollster::block_on(self.gpu.device.pop_error_scope()).is_some() || self.gpu.check().is_err() {
+            // The answer is there at once, except in a browser, whose canvas does neither.
+            let answer = pin!(self.gpu.device.pop_error_scope()).poll(&mut Context::from_waker(Waker::noop()));
+            if matches!(answer, Poll::Ready(Some(_))) || self.gpu.check().is_err() {
                 self.is_configured = false;
                 return Err(wgpu::SurfaceError::Lost);
             }

@@ -3,17 +3,19 @@
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
-    thread::JoinHandle,
 };
 
 use super::{Host, Outcome};
-use crate::gpu::{Pixels, Readback};
+use crate::{
+    gpu::{Pixels, Readback},
+    task::Task,
+};
 
 pub enum Screenshot {
     Asked(PathBuf),
     /// The pictures from left to right, and the divider as a share of the width.
     Reading(PathBuf, Vec<Readback>, f32),
-    Writing(JoinHandle<Outcome>),
+    Writing(Task<Outcome>),
 }
 
 impl Screenshot {
@@ -30,15 +32,15 @@ impl Screenshot {
             && let Some(pictures) = readbacks.iter().map(Readback::pixels).collect::<Option<Vec<_>>>()
         {
             let (host, path, divider) = (host.clone(), std::mem::take(path), *divider);
-            *self = Self::Writing(std::thread::spawn(move || write(&*host, &path, pictures, divider)));
+            *self = Self::Writing(Task::spawn(move || write(&*host, &path, pictures, divider)));
         }
-        matches!(self, Self::Writing(thread) if thread.is_finished())
+        matches!(self, Self::Writing(task) if task.is_done())
     }
 
     /// Waits for the file, if it is being written.
     pub fn finish(self) -> Outcome {
-        let Self::Writing(thread) = self else { return Err("the screenshot was not taken".into()) };
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let Self::Writing(task) = self else { return Err("the screenshot was not taken".into()) };
+        task.wait()
     }
 }
 

@@ -6,8 +6,8 @@ use super::{
     Workbench,
     error_map::ErrorMap,
     log::{Log, Tone},
+    system::Watch,
     text,
-    watch::Watch,
 };
 
 pub struct Shaders {

@@ -7,6 +7,8 @@ use crate::{gpu::FrameTiming, graph::Name, measure::statistics::percentile};
 pub const MOST_FRAMES: usize = 120;
 /// No more frames than this are on their way back. Those that the adapter failed to time never arrive.
 const MOST_IN_FLIGHT: usize = 6;
+/// About the time of the shortest passes on a fast GPU.
+const COARSE_MS: f64 = 0.01;
 
 #[derive(Debug, Default)]
 pub struct Timings {
@@ -85,6 +87,13 @@ impl Timings {
         Figures::of(&self.frames.iter().map(measure).collect::<Vec<_>>())
     }
 
+    /// The step in which the timestamps count, if it is too large for short passes. Browsers round them on purpose.
+    pub fn coarse_step_ms(&self) -> Option<f64> {
+        let times = self.frames.iter().flat_map(|frame| &frame.passes).flat_map(|pass| [pass.start_ms, pass.end_ms]);
+        let step_ns = times.map(|ms| (ms * 1e6).round() as u64).fold(0, common_divisor);
+        Some(step_ns as f64 * 1e-6).filter(|&step| step >= COARSE_MS)
+    }
+
     /// Every pass, by group and then in the order of the frame. A pass counts 0 in a frame that lacks it.
     pub fn series(&self) -> Vec<Series> {
         let mut all: Vec<Series> = Vec::new();
@@ -117,6 +126,10 @@ impl Timings {
     }
 }
 
+fn common_divisor(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { common_divisor(b, a % b) }
+}
+
 /// Users name their own passes, and a spreadsheet takes a cell with one of these first signs for a formula.
 fn csv_text(text: &str) -> String {
     let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
@@ -143,6 +156,16 @@ mod tests {
         timings.expect();
         assert_eq!([timings.add(&frame("old", 9.0)), timings.add(&frame("new", 1.0))], [false, true]);
         assert_eq!(timings.figures(FrameTiming::frame_ms).p95, 1.0);
+    }
+
+    #[test]
+    fn timestamps_are_coarse_while_all_are_multiples_of_a_large_step() {
+        let mut timings = Timings::default();
+        assert_eq!(timings.coarse_step_ms(), None);
+        [0.0, 3.0, 5.0].into_iter().for_each(|steps| _ = timings.add(&frame("pass", steps * 0.065_536)));
+        assert!((timings.coarse_step_ms().unwrap() - 0.065_536).abs() < 1e-9);
+        timings.add(&frame("pass", 0.1));
+        assert_eq!(timings.coarse_step_ms(), None);
     }
 
     #[test]

@@ -1,140 +1,35 @@
-//! The window and its event loop.
+//! The viewer in a window or a canvas: its events and its frames.
 
-use std::{
-    mem::ManuallyDrop,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{mem::ManuallyDrop, sync::Arc, time::Duration};
 
 use glam::UVec2;
-use winit::{
-    application::ApplicationHandler,
-    dpi::LogicalSize,
-    event::WindowEvent,
-    event_loop::{ActiveEventLoop, EventLoop},
-    window::{Window, WindowId},
-};
+use web_time::Instant;
+use winit::{event::WindowEvent, window::Window};
 
-use super::{Panels, Side, Start, Workbench, screen::Screen, text};
-use crate::gpu::{Gpu, GpuError, GpuOptions};
+use super::{Panels, Side, Workbench, screen::Screen, text};
+use crate::gpu::GpuError;
 
 /// A surface that gives no texture for this long will not come back.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// A frame that took longer, as when shaders compile, moves the scene on by only this many seconds.
 const LONGEST_STEP: f64 = 0.25;
 
-/// A connection to the desktop.
-pub struct Display(EventLoop<()>);
-
-impl Display {
-    /// `None` where there is no desktop.
-    pub fn connect() -> Option<Self> {
-        EventLoop::new().ok().map(Self)
-    }
-
-    /// Opens a window of `size` points, and returns when it closes. `start` is given the window's device, and
-    /// `failure` makes an error from a message.
-    pub fn run<E>(
-        self,
-        size: UVec2,
-        options: &GpuOptions,
-        start: impl FnOnce(&Gpu) -> Result<Start, E>,
-        failure: fn(String) -> E,
-    ) -> Result<(), E> {
-        let mut application = Application { size, options, start: Some(start), failure, viewer: None, result: Ok(()) };
-        let ended = self.0.run_app(&mut application);
-        application.result?;
-        ended.map_err(|error| failure(format!("the window failed: {error}")))
-    }
-}
-
-struct Application<'a, S, E> {
-    size: UVec2,
-    options: &'a GpuOptions,
-    start: Option<S>,
-    failure: fn(String) -> E,
-    viewer: Option<Viewer>,
-    result: Result<(), E>,
-}
-
-impl<S: FnOnce(&Gpu) -> Result<Start, E>, E> ApplicationHandler for Application<'_, S, E> {
-    fn resumed(&mut self, events: &ActiveEventLoop) {
-        let Some(start) = self.start.take() else { return };
-        let opened = Desktop::open(events, self.size, self.options).map_err(self.failure);
-        self.result = opened.and_then(|desktop| {
-            let mut bench = Workbench::new(start(&desktop.gpu)?);
-            // FXC takes many seconds, and Windows offers to close a window that stands still for five.
-            if desktop.gpu.adapter.get_info().backend == wgpu::Backend::Dx12 {
-                bench.renderer.pipelines().build_in_background();
-            }
-            self.viewer = Some(Viewer::new(desktop, bench));
-            Ok(())
-        });
-        if self.result.is_err() {
-            events.exit();
-        }
-    }
-
-    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(viewer) = self.viewer.as_mut().filter(|_| !events.exiting()) else { return };
-        self.result = viewer.handle(&event).map_err(self.failure);
-        if self.result.is_err() || viewer.bench.is_quitting() {
-            events.exit();
-        }
-    }
-
-    /// The surface and the clipboard must go before the connection that they use.
-    fn exiting(&mut self, _: &ActiveEventLoop) {
-        match self.viewer.take() {
-            Some(viewer) if self.result.is_ok() => viewer.close(),
-            // A surface whose texture was never presented cannot be taken down, and the program is about to end.
-            failed => std::mem::forget(failed),
-        }
-    }
-}
-
-struct Viewer {
-    bench: Workbench,
+pub struct Viewer {
+    pub bench: Workbench,
     panels: Panels,
     screen: Screen,
-    input: egui_winit::State,
+    pub input: egui_winit::State,
     instance: wgpu::Instance,
-    window: Arc<Window>,
-    title: String,
+    pub window: Arc<Window>,
+    pub title: String,
     is_hidden: bool,
     last_frame: Instant,
     failing_since: Option<Instant>,
 }
 
-/// A window, and the device that draws on it.
-struct Desktop {
-    screen: Screen,
-    gpu: Gpu,
-    instance: wgpu::Instance,
-    window: Arc<Window>,
-}
-
-impl Desktop {
-    fn open(events: &ActiveEventLoop, size: UVec2, options: &GpuOptions) -> Result<Self, String> {
-        let limit = wgpu::Limits::default().max_texture_dimension_2d;
-        if size.max_element() > limit {
-            return Err(format!("cannot open a window of {}x{}: each side must be at most {limit}", size.x, size.y));
-        }
-        let attributes =
-            Window::default_attributes().with_title("ssgi").with_inner_size(LogicalSize::new(size.x, size.y));
-        let window =
-            Arc::new(events.create_window(attributes).map_err(|error| format!("cannot open a window: {error}"))?);
-        let instance = Gpu::instance();
-        let surface = instance.create_surface(window.clone());
-        // Without a driver there is no surface either, and the missing adapter is the better thing to report.
-        let gpu = Gpu::open(&instance, surface.as_ref().ok(), options).map_err(text)?;
-        let screen = Screen::new(&gpu, surface.map_err(|error| format!("cannot draw to the window: {error}"))?)?;
-        Ok(Self { screen, gpu, instance, window })
-    }
-}
-
 impl Viewer {
-    fn new(Desktop { screen, gpu, instance, window }: Desktop, bench: Workbench) -> Self {
+    pub fn new(window: Arc<Window>, instance: wgpu::Instance, screen: Screen, bench: Workbench) -> Self {
+        let gpu = bench.gpu();
         let (scale, side) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
         let input =
             egui_winit::State::new(Default::default(), egui::ViewportId::ROOT, &window, Some(scale), None, Some(side));
@@ -153,18 +48,7 @@ impl Viewer {
         }
     }
 
-    /// Lets screenshots reach their files first.
-    fn close(mut self) {
-        self.bench.gpu().wait(None).ok();
-        for mut screenshot in std::mem::take(&mut self.bench.instruments.screenshots) {
-            screenshot.poll(&self.bench.host);
-            if let Err(error) = screenshot.finish() {
-                log::warn!("{error}");
-            }
-        }
-    }
-
-    fn handle(&mut self, event: &WindowEvent) -> Result<(), String> {
+    pub fn handle(&mut self, event: &WindowEvent) -> Result<(), String> {
         // egui is drawn in every frame, and nothing else wants the events.
         let _ = self.input.on_window_event(&self.window, event);
         match event {

@@ -78,7 +78,7 @@ impl Workbench {
         if let Some((path, setup)) = setup {
             let taken = bench.variables.take_up(&setup, &Declared::new(&bench.document.pipelines));
             bench.log.unless_failed(taken);
-            bench.take_up(path, &setup);
+            bench.take_up(Some(path), &setup);
         }
         bench
     }

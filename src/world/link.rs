@@ -20,10 +20,8 @@ impl Link {
         Self { device: device.clone(), queue: queue.clone(), limits: device.limits() }
     }
 
-    /// The most bytes that a shader can read of one buffer.
-    #[allow(clippy::useless_conversion, reason = "it has 32 bits in wgpu 27")]
     pub fn binding_limit(&self) -> u64 {
-        u64::from(self.limits.max_storage_buffer_binding_size).min(self.limits.max_buffer_size)
+        crate::gpu::binding_limit(&self.limits)
     }
 
     /// A storage buffer of zeros.

@@ -99,7 +99,8 @@ fn no_light_crosses_a_thin_wall_that_rays_get_round() {
     let truth = mean(&rig("gi.mode=reference").run(512));
     let mut hybrid = rig("gi.mode=hybrid hybrid.cache_cell=0.25");
     hybrid.run(64);
-    assert_near((0..8).map(|_| mean(&hybrid.run(8))).sum::<f32>() / 8.0, truth, 0.05);
+    // All light comes through the door, so the mean of 64 frames wanders by 2.5%.
+    assert_near((0..24).map(|_| mean(&hybrid.run(8))).sum::<f32>() / 24.0, truth, 0.05);
 }
 
 #[test]

@@ -66,9 +66,8 @@ impl Picture {
     pub fn encode(&self, texels: &Pixels) -> Result<(OutputFile, Vec<u8>), Failure> {
         let file = OutputFile::new(&self.path)?;
         let bytes = match self.format {
-            ImageFormat::Png if self.transparent => file.transparent_png(texels)?,
             ImageFormat::Exr if self.transparent => file.transparent_exr(texels, self.pre_exposure)?,
-            ImageFormat::Png => file.png(texels)?,
+            ImageFormat::Png => file.png(texels, self.transparent)?,
             ImageFormat::Exr => file.exr(&Radiance::new(texels, self.pre_exposure))?,
         };
         Ok((file, bytes))

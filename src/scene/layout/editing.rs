@@ -8,6 +8,7 @@ use crate::{
     scene::Bounds,
 };
 
+#[doc(hidden)]
 impl Layout {
     /// The bounds of what a node and its descendants show, in render space. `None` if they show nothing.
     pub fn bounds_under(&self, node: usize) -> Option<Bounds> {

@@ -56,6 +56,7 @@ pub(super) struct Findings {
     inside: OnceLock<Option<Camera>>,
 }
 
+#[doc(hidden)]
 impl Layout {
     /// The stage under these settings, at the scene's present time.
     pub fn staging(&self, settings: &Settings) -> Staging {

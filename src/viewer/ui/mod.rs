@@ -2,7 +2,6 @@
 
 mod checkerboard;
 mod console;
-mod dialog;
 mod edit;
 mod keys;
 mod memory;
@@ -18,7 +17,7 @@ use std::time::Duration;
 
 use egui::{Color32, Context, Ui};
 
-use super::{Side, Workbench};
+use super::{Side, Workbench, system::Dialog};
 
 const ACCENT: Color32 = Color32::from_rgb(255, 180, 84);
 const SIDEBAR_WIDTH: f32 = 340.0;
@@ -46,7 +45,7 @@ pub struct Panels {
     help: bool,
     profiler: bool,
     console: console::Console,
-    dialog: dialog::Dialog,
+    dialog: Dialog,
     edit: edit::EditPanel,
     saving: saving::Saving,
     settings: settings::SettingsPanel,

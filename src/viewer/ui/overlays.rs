@@ -135,7 +135,7 @@ fn loading(ui: &mut Ui, bench: &Workbench) {
         ui.add(bar.desired_width(ui.available_width().min(420.0)).text(progress.to_string()));
     }
     if bench.scene.is_rebuilding() {
-        plate(ui, "Building the BVH anew; until then, rays see the scene as it was".into());
+        plate(ui, "Building the BVH; until then, rays may pass through what has changed".into());
     }
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
         plate(ui, RichText::new("Drop a scene, a sky, a set-up or settings").heading().color(ACCENT));

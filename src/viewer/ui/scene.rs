@@ -2,10 +2,9 @@
 
 use egui::{ComboBox, Slider, Ui};
 
-use super::dialog::Dialog;
 use crate::{
     cvar::vars,
-    viewer::{Side, Source, Workbench, opening::Occasion},
+    viewer::{Side, Source, Workbench, opening::Occasion, system::Dialog},
 };
 
 const TOGETHER: &str = "all that share no target";

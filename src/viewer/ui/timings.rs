@@ -26,6 +26,7 @@ pub struct TimingsPanel {
 #[derive(Default)]
 struct Summary {
     frame: Figures,
+    coarse_step_ms: Option<f64>,
     groups: Vec<(Group, Figures, Vec<Pass>)>,
 }
 
@@ -52,6 +53,10 @@ impl TimingsPanel {
         }
         let has_gi = pane.view.running_mode() != GiMode::Off;
         bench.instruments.timed = has_gi.then_some(side);
+        if let Some(step) = self.summary.coarse_step_ms {
+            let note = format!("Timestamps here are coarse: each time may be off by {step:.3} ms.");
+            ui.colored_label(ui.visuals().warn_fg_color, note);
+        }
         self.summary.plot(ui);
         ui.add_space(6.0);
         self.summary.table(ui, has_gi.then_some(bench.instruments.baseline.frame_ms));
@@ -79,7 +84,7 @@ impl Summary {
             (all[0].group, total, passes.collect())
         };
         let groups = timings.series().chunk_by(|a, b| a.group == b.group).map(group).collect();
-        Self { frame: timings.figures(FrameTiming::frame_ms), groups }
+        Self { frame: timings.figures(FrameTiming::frame_ms), coarse_step_ms: timings.coarse_step_ms(), groups }
     }
 
     fn plot(&self, ui: &mut Ui) {

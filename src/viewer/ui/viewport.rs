@@ -1,4 +1,4 @@
-//! The picture, its divider, and steering with mouse and keys.
+//! The picture, its divider, and steering with mouse, touch and keys.
 
 use egui::{Color32, Key, PointerButton, Rect, Response, Sense, Ui, emath::GuiRounding, pos2, vec2};
 use glam::{DVec2, DVec3, UVec2, Vec2};
@@ -83,17 +83,22 @@ fn drag_sun(bench: &mut Workbench, by: egui::Vec2) {
 
 fn steering(ui: &Ui, picture: &Response, speed: &mut f64) -> Steering {
     let (shift, wheel) = ui.input(|input| (input.modifiers.shift, f64::from(input.smooth_scroll_delta.y)));
-    let drag = DVec2::new(picture.drag_delta().x.into(), picture.drag_delta().y.into());
+    let vector = |by: egui::Vec2| DVec2::new(by.x.into(), by.y.into());
+    let (drag, height) = (vector(picture.drag_delta()), f64::from(picture.rect.height().max(1.0)));
     let mut steering = Steering { fly: flight(ui), ..Steering::default() };
-    if picture.dragged_by(PointerButton::Secondary) {
+    // The first finger is also the pointer, so a pinch begins as a drag.
+    if let Some(fingers) = ui.input(|input| input.multi_touch()).filter(|_| picture.contains_pointer()) {
+        steering.dolly = f64::from(fingers.zoom_delta.ln());
+        steering.pan = vector(fingers.translation_delta) / height;
+    } else if picture.dragged_by(PointerButton::Secondary) {
         steering.look = drag * RADIANS_PER_POINT;
         *speed = (*speed * (wheel * DOLLY_PER_POINT).exp()).clamp(0.01, 100.0);
     } else if picture.dragged_by(PointerButton::Middle) || (shift && picture.dragged()) {
-        steering.pan = drag / f64::from(picture.rect.height().max(1.0));
+        steering.pan = drag / height;
     } else if picture.dragged() {
         steering.orbit = drag * RADIANS_PER_POINT;
     } else if picture.hovered() {
-        steering.dolly = wheel * DOLLY_PER_POINT;
+        steering.dolly = wheel * DOLLY_PER_POINT + f64::from(ui.input(|input| input.zoom_delta()).ln());
     }
     steering
 }

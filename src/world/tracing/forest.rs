@@ -66,7 +66,7 @@ impl Forest {
         orders: bool,
     ) -> Result<bool, WorldError> {
         if orders {
-            self.order(contents, waits, link.binding_limit(), Some(link).filter(|_| !waits))?;
+            self.order(contents, waits, link.binding_limit(), (!waits).then_some(link))?;
         }
         let mut has_grown = self.bvh.is_none();
         if let Some((members, task)) = self.merging.take_if(|(_, task)| waits || task.is_done()) {

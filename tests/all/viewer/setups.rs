@@ -39,6 +39,25 @@ fn stderr_of_failure(folder: &Path, arguments: &[&str]) -> String {
 }
 
 #[test]
+fn a_link_brings_back_the_view_and_a_bad_one_changes_nothing() {
+    let mut bench = workbench(start(gpu(), ""));
+    open_file(&mut bench, cornell());
+    ["frame", "sky.color 0.1,2,3", "b light.scale 2", "flip"].iter().for_each(|line| drop(run(&mut bench, line)));
+    let link = bench.setup().to_link();
+
+    let mut other = workbench(start(gpu(), "tone.curve=agx"));
+    let before = other.setup();
+    assert!(other.follow_link("flip=on&gi.mode=best").unwrap_err().starts_with("the link: "));
+    assert_eq!(other.setup(), before);
+    other.follow_link(&link).unwrap();
+    super::settle(&mut other);
+    assert_eq!(Side::BOTH.map(|side| other.settings(side)), Side::BOTH.map(|side| bench.settings(side)));
+    let [opened, saved] = [&other, &bench].map(Workbench::setup);
+    assert_eq!((opened.source, opened.b), (saved.source, saved.b));
+    assert_eq!(opened.camera.unwrap().eye, saved.camera.unwrap().eye);
+}
+
+#[test]
 fn the_whole_set_up_comes_back_after_its_folder_has_moved() {
     let root = tempfile::tempdir().unwrap();
     let [old, new] = ["old", "new"].map(|name| root.path().canonicalize().unwrap().join(name));
