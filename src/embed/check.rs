@@ -127,8 +127,8 @@ fn readable(input: Input, texture: &Texture, channels: usize) -> Result<(), GiEr
     if input == Input::Depth && !(format.has_depth_aspect() || format == TextureFormat::R32Float) {
         return wrong_format(input, texture, "a depth format or R32Float");
     }
-    if !matches!(input, Input::Depth | Input::Decoded(_)) && !(is_float && usize::from(format.components()) >= channels)
-    {
+    let has_channels = is_float && usize::from(format.components()) >= channels;
+    if !has_channels && !matches!(input, Input::Depth | Input::Decoded(_)) {
         let expected = [
             "a float or normalised colour format",
             "a float or normalised format with RG",

@@ -52,7 +52,7 @@ impl Setup {
         let ranges = [
             ((-1e15..1e15).contains(&self.time), "time must be between -1e15 and 1e15"),
             ((0.0..=1.0).contains(&self.b.divider), "b.divider must be from 0 to 1"),
-            (!self.size.is_some_and(|size| size.min_element() == 0), "each side of size must be above 0"),
+            (self.size.is_none_or(|size| size.min_element() > 0), "each side of size must be above 0"),
         ];
         ranges.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, cause)| Err(cause.into()))
     }
